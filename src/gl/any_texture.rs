@@ -6,14 +6,8 @@ use std::rc::Rc;
 use anyhow::{Context as _, Result, ensure};
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
+use super::framebuffer::Object;
 use super::{Context, Format, History, Legend, Notes, Region, Scalar, Storage, Texel, Writer};
-
-/// A GL texture, which is of one kind for life, such as `TEXTURE_RECTANGLE` or `TEXTURE_2D`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Object {
-    pub(super) kind: u32,
-    pub(super) handle: glow::Texture,
-}
 
 /// A texture of any [`Format`]. On the host its numbers are `f64`s, which hold every kind exactly.
 ///

@@ -5,7 +5,12 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use glow::HasContext;
 
-use super::any_texture::Object;
+/// A GL texture, which is of one kind for life, such as `TEXTURE_RECTANGLE` or `TEXTURE_2D`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Object {
+    pub(super) kind: u32,
+    pub(super) handle: glow::Texture,
+}
 
 /// One framebuffer for each list of render targets that has been drawn to. Drivers validate a
 /// framebuffer whenever its attachments change, so keeping them is much faster than reusing one.

@@ -7,6 +7,7 @@
 
 mod any_texture;
 mod api;
+mod attribute;
 mod block;
 mod canary;
 mod context;
@@ -21,6 +22,7 @@ mod language;
 mod legend;
 mod limits;
 mod mesh;
+mod open;
 mod platform;
 mod program;
 mod region;
@@ -40,8 +42,7 @@ pub use any_texture::AnyTexture;
 pub use api::Api;
 pub(crate) use canary::Canary;
 pub(crate) use context::Context;
-pub use device::{Device, DeviceListing, devices};
-pub(crate) use device::{open, open_twin};
+pub use device::Device;
 pub(crate) use draw::{DrawCall, Input};
 pub use format::{Format, Rgba, Storage, Texel};
 pub(crate) use history::{History, Notes, Writer};
@@ -51,6 +52,10 @@ pub use legend::Legend;
 pub use limits::Limits;
 pub(crate) use mesh::Mesh;
 pub use mesh::Primitive;
+#[cfg(target_family = "wasm")]
+pub(crate) use open::open_webgl2;
+pub use open::{DeviceListing, devices};
+pub(crate) use open::{open, open_twin};
 pub(crate) use program::{Binary, Log, Program, Stage, Stages};
 pub use region::{Region, Shape};
 pub use sampling::{Blend, Filter, Sampling, Wrap};

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use glow::HasContext;
 
+use super::attribute::Attribute;
 use super::block::Blocks;
-use super::mesh::Attribute;
-use super::{Context, Slot};
+use super::{Context, Device, Limits, Slot};
 
 /// A browser keeps compiled programs to itself.
 const HAS_BINARIES: bool = !cfg!(target_arch = "wasm32");
@@ -81,7 +81,7 @@ pub(crate) struct Program {
     pub(crate) attributes: Vec<Attribute>,
     /// Which of a draw's targets each output location goes to.
     pub(crate) target_at_location: Vec<Option<usize>>,
-    pub(super) is_compute: bool,
+    pub(crate) is_compute: bool,
 }
 
 impl Program {
@@ -185,6 +185,19 @@ impl Program {
             Ok(())
         })?;
         Ok(program)
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.context.device
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.context.limits
+    }
+
+    /// The value that the shader's initialiser gave `slot`, so long as nothing has been drawn.
+    pub(crate) fn initial_value(&self, slot: &Slot) -> Result<Vec<f64>> {
+        self.context.call(|gl| slot.value(gl, self.handle))
     }
 
     /// Where the linker put the output called `name`, if there is one.

@@ -5,7 +5,7 @@ use glow::{HasContext, UniformLocation};
 
 use super::block::Member;
 use super::types::{Numeric, type_name};
-use super::{Given, Program, Scalar};
+use super::{Given, Scalar};
 
 /// A uniform that the compiler kept. Each member of a struct and each sampler of an array is one.
 pub(crate) struct Slot {
@@ -97,35 +97,33 @@ impl Slot {
         }
     }
 
-    /// The value that the shader's initialiser gave it, so long as nothing has been drawn.
-    pub(crate) fn initial_value(&self, program: &Program) -> Result<Vec<f64>> {
-        let (numeric, handle) = (self.numeric.context("it holds no numbers")?, program.handle);
+    /// What it holds now, in the linked program `handle`.
+    pub(super) fn value(&self, gl: &glow::Context, handle: glow::Program) -> Result<Vec<f64>> {
+        let numeric = self.numeric.context("it holds no numbers")?;
         let names: Vec<_> = match self.length {
             Some(length) => (0..length).map(|i| format!("{}[{i}]", self.name)).collect(),
             None => vec![self.name.clone()],
         };
-        program.context.call(|gl| {
-            let mut numbers = Vec::new();
-            for name in names {
-                let mut bits = [0_u32; 16];
-                // SAFETY: the program is linked, and no type has more than 16 components.
-                unsafe {
-                    match (gl.get_uniform_location(handle, &name), numeric.scalar) {
-                        (None, _) => {}
-                        (Some(at), Scalar::Uint) => gl.get_uniform_u32(handle, &at, &mut bits),
-                        (Some(at), Scalar::Int | Scalar::Bool) => {
-                            gl.get_uniform_i32(handle, &at, bytemuck::cast_slice_mut(&mut bits));
-                        }
-                        (Some(at), _) => {
-                            gl.get_uniform_f32(handle, &at, bytemuck::cast_slice_mut(&mut bits));
-                        }
+        let mut numbers = Vec::new();
+        for name in names {
+            let mut bits = [0_u32; 16];
+            // SAFETY: the program is linked, and no type has more than 16 components.
+            unsafe {
+                match (gl.get_uniform_location(handle, &name), numeric.scalar) {
+                    (None, _) => {}
+                    (Some(at), Scalar::Uint) => gl.get_uniform_u32(handle, &at, &mut bits),
+                    (Some(at), Scalar::Int | Scalar::Bool) => {
+                        gl.get_uniform_i32(handle, &at, bytemuck::cast_slice_mut(&mut bits));
+                    }
+                    (Some(at), _) => {
+                        gl.get_uniform_f32(handle, &at, bytemuck::cast_slice_mut(&mut bits));
                     }
                 }
-                let element = bits[..numeric.components()].iter();
-                numbers.extend(element.map(|&bits| numeric.scalar.decode(bits)));
             }
-            Ok(numbers)
-        })
+            let element = bits[..numeric.components()].iter();
+            numbers.extend(element.map(|&bits| numeric.scalar.decode(bits)));
+        }
+        Ok(numbers)
     }
 
     /// Sets it in the program in use, or in the bytes of its block.

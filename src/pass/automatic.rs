@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::varyings::{TARGET_SIZE, sounds_like_coordinates};
+use super::dialect::names::TARGET_SIZE;
+use super::varyings::sounds_like_coordinates;
 use crate::gl::{Given, Input, Program};
 
 /// Shadertoy's uniforms, and what each number in them is on its first frame.

@@ -2,9 +2,9 @@
 //!
 //! Our own kernels split their loops to fit [`Limits`](super::Limits), so they go without.
 
+use super::Source;
 use super::words::tokens;
-use super::{Gpu, Source};
-use crate::gl::{Canary, Language};
+use crate::gl::{Canary, Context, Language};
 
 pub(super) const CUT_SHORT: &str = "a loop was cut short, so the result is wrong: llvmpipe stops \
     once the loops of a shader have run 65535 iterations between them; share the work among \
@@ -15,10 +15,10 @@ pub(super) const CALL: &str = "fragmath_canary();";
 pub(super) const DISCARD: &str = "do { fragmath_canary(); discard; } while (false)";
 
 /// Whether `source` is a user's, with a loop that the device might cut short.
-pub(super) fn is_needed(source: &Source, gpu: &Gpu) -> bool {
-    gpu.device().renderer.contains("llvmpipe")
+pub(super) fn is_needed(source: &Source, context: &Context) -> bool {
+    context.device.renderer.contains("llvmpipe")
         && source.file().is_none()
-        && Canary::least_version(&gpu.0.context).is_some()
+        && Canary::least_version(context).is_some()
         && (tokens(source.text()).iter()).any(|token| ["for", "while"].contains(&token.text))
 }
 

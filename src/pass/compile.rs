@@ -1,5 +1,7 @@
 //! From a shader's text to a pass: translate, link or load from the cache, and ask the program.
 
+use std::rc::Rc;
+
 use anyhow::{Context, Result, anyhow};
 
 use super::backend::{self, WORK_GROUP, Wrapped};
@@ -31,7 +33,7 @@ impl Gpu {
             let fragment = shader.prepare(Stage::Fragment)?;
             let vertex = shader.prepare_vertex().context(IN_VERTEX_SHADER)?;
             let mut stages = [Some(&fragment), vertex.as_ref()].into_iter().flatten();
-            let is_watched = stages.any(|stage| canary::is_needed(&stage.source, self));
+            let is_watched = stages.any(|stage| canary::is_needed(&stage.source, &self.0.context));
             self.build(name, &fragment, vertex.as_ref(), false, is_watched)
         };
         compile().with_context(|| format!("pass `{name}` does not compile"))
@@ -39,7 +41,10 @@ impl Gpu {
 
     /// As [`pass`](Self::pass), where only `part` of the source can be a user's.
     pub(super) fn pass_around(&self, name: &str, source: &Source, part: &Source) -> Result<Pass> {
-        let (is_ours, is_watched) = (part.file().is_some(), canary::is_needed(part, self));
+        let (is_ours, is_watched) = (
+            part.file().is_some(),
+            canary::is_needed(part, &self.0.context),
+        );
         self.build(name, &source.clone().into(), None, is_ours, is_watched)
             .with_context(|| format!("pass `{name}` does not compile"))
     }
@@ -62,7 +67,13 @@ impl Gpu {
             is_ours,
             is_watched,
         };
-        self.kept_or(name, &recipe, || self.follow(name, &recipe))
+        let capacity = self.options().kept_passes;
+        if capacity == 0 {
+            return self.follow(name, &recipe);
+        }
+        let mut kept = self.0.kept.borrow_mut();
+        let pass = kept.get_or(&recipe, capacity, || self.follow(name, &recipe))?;
+        pass.revive(name, Rc::new(self.clone()), &self.0.context)
     }
 
     fn follow(&self, name: &str, recipe: &Recipe) -> Result<Pass> {
@@ -222,7 +233,7 @@ impl Job<'_> {
             }
         }
         Ok(Pass {
-            gpu: self.gpu.clone(),
+            supervisor: Rc::new(self.gpu.clone()),
             name: self.name.to_owned(),
             source: self.fragment.prepared.source.clone(),
             automatic: automatic::Automatic::new(

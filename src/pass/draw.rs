@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::cover::{Cover, Extent};
 use super::{
-    AnyTexture, Backend, Blend, Pass, Primitive, Region, Role, Sampling, Shape, Targets, Texel,
-    Texture, Uniform, canary,
+    AnyTexture, Blend, Pass, Primitive, Region, Role, Sampling, Shape, Targets, Texel, Texture,
+    Uniform,
 };
 use crate::gl::{DrawCall, Given, Input, Mesh};
 
@@ -41,7 +41,7 @@ impl Pass {
             attributes: Vec::new(),
             vertices: None,
             blend: Blend::Replace,
-            shape: self.gpu.options().covering_shape(),
+            shape: self.supervisor.covering_shape(),
             cover: Cover(Extent::Whole),
             operations_per_fragment,
         }
@@ -173,11 +173,9 @@ impl<'a> Draw<'a> {
     }
 
     fn run(&mut self, targets: &[&AnyTexture]) -> Result<()> {
-        let gpu = &self.pass.gpu;
-        gpu.check_not_stopped()?;
-        // A draw that is refused goes the same way as any other, so that a trace hears of it.
+        let pass = self.pass;
         let ((mesh, regions), checked) = match self.geometry(targets) {
-            Ok(geometry) => (geometry, gpu.enter_stage(&self.pass.name)),
+            Ok(geometry) => (geometry, Ok(())),
             Err(error) => (Default::default(), Err(error)),
         };
         let call = DrawCall {
@@ -188,28 +186,18 @@ impl<'a> Draw<'a> {
             mesh: mesh.as_ref(),
             blend: self.blend,
             regions: &regions,
-            fragments_per_submission: gpu.limits().draw_operations
+            fragments_per_submission: pass.program.limits().draw_operations
                 / self.operations_per_fragment.max(1),
         };
-        let draw = || call.run(&self.pass.program);
-        self.pass.watch(&call, self.cover.in_use(), || {
-            checked?;
-            match &self.pass.canary {
-                Some(canary) => (canary.survives(draw)?.then_some(())).context(canary::CUT_SHORT),
-                None => draw(),
-            }
-        })?;
-        if gpu.options().finish_each_pass {
-            gpu.finish()?;
-        }
-        Ok(())
+        pass.supervisor
+            .submit(pass, &call, self.cover.in_use(), checked)
     }
 
     /// Checks the draw, and gives what it covers.
     fn geometry(&mut self, targets: &[&AnyTexture]) -> Result<(Option<Mesh<'a>>, Vec<Region>)> {
         self.check_names()?;
         self.check_targets(targets)?;
-        if self.pass.gpu.options().backend == Backend::Compute {
+        if self.pass.program.is_compute {
             ensure!(
                 self.shape != Shape::PairTriangle,
                 "the compute backend covers rectangles only"

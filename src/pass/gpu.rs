@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, ensure};
 
 use super::kept::KeptPasses;
-use super::timer::StageTimer;
+use super::stage_timer::StageTimer;
 use super::{Api, Backend, Device, GpuOptions, Limits, Preset, Source, Texel, Texture};
 use crate::gl::{self, Context};
 
@@ -80,7 +80,7 @@ impl Gpu {
         context: web_sys::WebGl2RenderingContext,
         options: GpuOptions,
     ) -> Result<Self> {
-        Self::on(Context::from_webgl2(context, options.api)?, options)
+        Self::on(gl::open_webgl2(context, options.api)?, options)
     }
 
     fn on(mut context: Context, options: GpuOptions) -> Result<Self> {

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::automatic::Automatic;
+use super::program::Supervisor;
 use super::shader::Prepared;
-use super::{Gpu, Pass, Variable};
-use crate::gl::{Canary, Program};
+use super::{Pass, Variable};
+use crate::gl::{Canary, Context, Program};
 
 /// All that a pass is compiled from.
 pub(super) struct Recipe<'a> {
@@ -18,14 +19,15 @@ pub(super) struct Recipe<'a> {
     pub(super) is_watched: bool,
 }
 
-/// Those used longest ago come first. They hold no [`Gpu`], since that holds them.
+/// Those used longest ago come first. They hold no `Gpu`, since that holds them.
 #[derive(Default)]
 pub(super) struct KeptPasses(VecDeque<Kept>);
 
-struct Kept {
+pub(super) struct Kept {
     fragment: Prepared,
     vertex: Option<Prepared>,
-    flags: [bool; 2],
+    is_ours: bool,
+    is_watched: bool,
     program: Rc<Program>,
     variables: Vec<Variable>,
     automatic: Automatic,
@@ -33,58 +35,63 @@ struct Kept {
 }
 
 impl Kept {
+    fn new(recipe: &Recipe, pass: Pass) -> Self {
+        Self {
+            fragment: recipe.fragment.clone(),
+            vertex: recipe.vertex.cloned(),
+            is_ours: recipe.is_ours,
+            is_watched: recipe.is_watched,
+            program: pass.program,
+            variables: pass.variables,
+            automatic: pass.automatic,
+            discards: pass.discards,
+        }
+    }
+
     fn follows(&self, recipe: &Recipe) -> bool {
-        self.flags == [recipe.is_ours, recipe.is_watched]
+        (self.is_ours, self.is_watched) == (recipe.is_ours, recipe.is_watched)
             && (&self.fragment, self.vertex.as_ref()) == (recipe.fragment, recipe.vertex)
+    }
+
+    /// Makes a pass of it. Passes can share a program, because each draw sets all its uniforms.
+    pub(super) fn revive(
+        &self,
+        name: &str,
+        supervisor: Rc<dyn Supervisor>,
+        context: &Rc<Context>,
+    ) -> Result<Pass> {
+        Ok(Pass {
+            supervisor,
+            name: name.to_owned(),
+            source: self.fragment.source.clone(),
+            program: Rc::clone(&self.program),
+            variables: self.variables.clone(),
+            automatic: self.automatic.clone(),
+            has_vertex_shader: self.vertex.is_some(),
+            discards: self.discards,
+            canary: self.is_watched.then(|| Canary::new(context)).transpose()?,
+        })
     }
 }
 
-impl Gpu {
-    /// The pass of `recipe`, from memory or else from `compile`. Passes can share a program, because
-    /// each draw sets all its uniforms.
-    pub(super) fn kept_or(
-        &self,
-        name: &str,
+impl KeptPasses {
+    /// What `recipe` gives, from memory or else from `compile`. At most `capacity` are remembered.
+    pub(super) fn get_or(
+        &mut self,
         recipe: &Recipe,
+        capacity: usize,
         compile: impl FnOnce() -> Result<Pass>,
-    ) -> Result<Pass> {
-        let capacity = self.options().kept_passes;
-        if capacity == 0 {
-            return compile();
-        }
-        let KeptPasses(all) = &mut *self.0.kept.borrow_mut();
+    ) -> Result<&Kept> {
+        let Self(all) = self;
         let found = all.iter().rposition(|kept| kept.follows(recipe));
         let kept = match found.and_then(|index| all.remove(index)) {
             Some(kept) => kept,
-            None => {
-                let pass = compile()?;
-                Kept {
-                    fragment: recipe.fragment.clone(),
-                    vertex: recipe.vertex.cloned(),
-                    flags: [recipe.is_ours, recipe.is_watched],
-                    program: pass.program,
-                    variables: pass.variables,
-                    automatic: pass.automatic,
-                    discards: pass.discards,
-                }
-            }
-        };
-        let canary = recipe.is_watched.then(|| Canary::new(&self.0.context));
-        let pass = Pass {
-            gpu: self.clone(),
-            name: name.to_owned(),
-            source: kept.fragment.source.clone(),
-            program: Rc::clone(&kept.program),
-            variables: kept.variables.clone(),
-            automatic: kept.automatic.clone(),
-            has_vertex_shader: kept.vertex.is_some(),
-            discards: kept.discards,
-            canary: canary.transpose()?,
+            None => Kept::new(recipe, compile()?),
         };
         if all.len() == capacity {
             all.pop_front();
         }
         all.push_back(kept);
-        Ok(pass)
+        Ok(&all[all.len() - 1])
     }
 }

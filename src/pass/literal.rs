@@ -1,7 +1,5 @@
 //! Rust values written as GLSL.
 
-use super::Source;
-
 /// A value that can be pasted into a shader.
 ///
 /// Floats get every digit they need to read back the same. A `bool` is `1` or `0`, for `#if`. An
@@ -81,12 +79,6 @@ impl Literal for str {
 impl Literal for String {
     fn to_glsl(&self) -> String {
         self.clone()
-    }
-}
-
-impl Literal for Source {
-    fn to_glsl(&self) -> String {
-        self.text().trim_end().to_owned()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Api, Drawn, ShaderCache, Shape, Trace};
+use super::{Api, Drawn, ShaderCache, Trace};
 
 /// Which design of a kernel to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
@@ -94,16 +94,6 @@ impl Default for GpuOptions {
                 .filter(|folder| !folder.is_empty())
                 .map(Trace::new),
             on_draw: None,
-        }
-    }
-}
-
-impl GpuOptions {
-    pub(super) fn covering_shape(&self) -> Shape {
-        if self.use_triangles {
-            Shape::OversizedTriangle
-        } else {
-            Shape::Quad
         }
     }
 }

@@ -2,13 +2,30 @@
 
 use std::rc::Rc;
 
+use anyhow::Result;
+
 use super::automatic::Automatic;
-use super::{Gpu, Role, Source, Variable};
-use crate::gl::{Canary, Program};
+use super::{Role, Source, Variable};
+use crate::gl::{Canary, DrawCall, InUse, Program, Shape};
+
+/// What a pass knows of the [`Gpu`](super::Gpu) that made it, which stops, times and traces its draws.
+pub(super) trait Supervisor {
+    /// What is drawn over a target, unless the draw chooses.
+    fn covering_shape(&self) -> Shape;
+
+    /// Carries out `call`, if it passed its checks. A trace hears of it either way.
+    fn submit(
+        &self,
+        pass: &Pass,
+        call: &DrawCall,
+        in_use: Option<InUse>,
+        checked: Result<()>,
+    ) -> Result<()>;
+}
 
 /// A fragment shader that is ready to [draw](super::Draw).
 pub struct Pass {
-    pub(super) gpu: Gpu,
+    pub(super) supervisor: Rc<dyn Supervisor>,
     pub(super) name: String,
     pub(super) source: Source,
     pub(super) program: Rc<Program>,

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use web_time::Instant;
 
 use super::Gpu;
+use super::stage_timer::{StageTime, StageTimer};
 
 /// How long some work took, on average over its repetitions.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -13,45 +14,6 @@ pub struct Timing {
     pub seconds: f64,
     /// Its stages, in the order in which they were first drawn.
     pub stages: Vec<StageTime>,
-}
-
-/// The share of the passes whose names begin with the same word.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct StageTime {
-    /// That word.
-    pub name: String,
-    /// From their first draw until another stage's, in seconds.
-    pub seconds: f64,
-    /// How many times they were drawn.
-    pub passes: usize,
-}
-
-#[derive(Default)]
-pub(super) struct StageTimer {
-    stages: Vec<StageTime>,
-    /// The stage being drawn, and since when.
-    running: Option<(usize, Instant)>,
-}
-
-impl StageTimer {
-    fn stop(&mut self) {
-        if let Some((stage, since)) = self.running.take() {
-            self.stages[stage].seconds += since.elapsed().as_secs_f64();
-        }
-    }
-
-    fn index_of(&mut self, name: &str) -> usize {
-        let known = self.stages.iter().position(|stage| stage.name == name);
-        known.unwrap_or_else(|| {
-            self.stages.push(StageTime {
-                name: name.to_owned(),
-                seconds: 0.0,
-                passes: 0,
-            });
-            self.stages.len() - 1
-        })
-    }
 }
 
 impl Gpu {

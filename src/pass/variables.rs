@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::backend::Output;
-use super::dialect::names::{OURS, as_written};
+use super::dialect::names::{OURS, TARGET_SIZE, USERS, as_written};
 use super::dialect::{Declaration, Declared, Keyword, Translation};
-use super::varyings::TARGET_SIZE;
 use crate::gl::{Numeric, Program, Scalar, Slot};
 
 const NO_OUTPUT: &str = "there is no output; declare one, as in `out vec4 result;`";
@@ -147,7 +146,7 @@ pub(super) fn uniforms(program: &mut Program, stages: &[&Translation]) -> Result
     }
     // Those whose declarations we could not read, and our own.
     for mut slot in unclaimed {
-        if !slot.name.starts_with(OURS) || slot.name.starts_with(super::dialect::names::USERS) {
+        if !slot.name.starts_with(OURS) || slot.name.starts_with(USERS) {
             let variable =
                 Variable::new(&slot.name, role_of_uniform(slot.glsl_type), slot.glsl_type);
             slot.name = variable.name.clone();
@@ -176,7 +175,7 @@ fn claim(
     program: &Program,
 ) -> Result<Slot> {
     if declared.has_initialiser {
-        slot.default = Some(slot.initial_value(program)?);
+        slot.default = Some(program.initial_value(&slot)?);
     }
     // On OpenGL ES, the driver sees a `sampler2D` that stands for the rectangle.
     let rectangles = ["sampler2DRect", "isampler2DRect", "usampler2DRect"];

@@ -7,9 +7,6 @@ use super::dialect::{Declared, Keyword, Translation};
 use super::{Role, Template, Values, Variable, glsl};
 use crate::gl::{Language, Numeric, Program};
 
-/// The uniform that takes the size of the target.
-pub(super) const TARGET_SIZE: &str = "fragmath_target_size";
-
 pub(super) struct Varying {
     declared: Declared,
     /// What it is when no value is given, in the words of `corners.vert`.

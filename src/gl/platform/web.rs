@@ -4,8 +4,8 @@ use anyhow::{Result, bail, ensure};
 use web_sys::WebGl2RenderingContext;
 
 use super::Platform;
+use crate::gl::Api;
 use crate::gl::reset::ResetWatch;
-use crate::gl::{Api, Context};
 
 pub(in crate::gl) const HOW_TO_INSTALL: &str =
     "In a browser, give a canvas's `webgl2` context to `Gpu::from_webgl2`.";
@@ -16,16 +16,6 @@ pub(in crate::gl) fn device_count() -> usize {
 
 pub(in crate::gl) fn open(_index: usize, _api: Option<Api>) -> Result<WebGl2RenderingContext> {
     bail!("a browser has no numbered devices")
-}
-
-impl Context {
-    pub(crate) fn from_webgl2(context: WebGl2RenderingContext, api: Option<Api>) -> Result<Self> {
-        ensure!(
-            !matches!(api, Some(Api::Gl | Api::Gl41)),
-            "a browser has no desktop OpenGL"
-        );
-        Self::new("webgl2", api, std::rc::Rc::new(context))
-    }
 }
 
 /// Each call names its context, so one is current for as long as the browser lets it live.

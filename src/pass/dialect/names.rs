@@ -15,6 +15,9 @@ pub(in crate::pass) const OURS: &str = "fragmath_";
 /// What is put before a name of the user's that would clash with one of GLSL's.
 pub(in crate::pass) const USERS: &str = "fragmath_user_";
 
+/// The uniform that takes the size of the target.
+pub(in crate::pass) const TARGET_SIZE: &str = "fragmath_target_size";
+
 /// `text` with the names as the user wrote them.
 pub(in crate::pass) fn as_written(text: &str) -> String {
     (text.replace(USERS, "").replace(OURS, "")).replace("gl_FrontColor", "gl_Color")

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::pass::Literal;
+
 /// A finished shader, which remembers how it was made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
@@ -103,5 +105,11 @@ impl Source {
             ),
             None => (None, line),
         }
+    }
+}
+
+impl Literal for Source {
+    fn to_glsl(&self) -> String {
+        self.text().trim_end().to_owned()
     }
 }

@@ -147,7 +147,7 @@ impl Trace {
         self.state().path.as_deref().map_or(Ok(()), page::prepare)
     }
 
-    fn record(&self, drawn: &Drawn, failure: Option<&anyhow::Error>) -> Result<()> {
+    pub(super) fn record(&self, drawn: &Drawn, failure: Option<&anyhow::Error>) -> Result<()> {
         let mut state = self.state();
         state.unsaved = state.path.is_some();
         if !state.is_recording && failure.is_none() {

@@ -104,7 +104,7 @@ impl Record {
 
     fn count(&mut self, drawn: &Drawn) -> Option<usize> {
         if self.draws == 0 {
-            self.renderer = drawn.pass.gpu.device().renderer.clone();
+            self.renderer = drawn.pass.program.device().renderer.clone();
         }
         self.draws += 1;
         let pass = self.passes.number(drawn.pass, self.room / 6)?;

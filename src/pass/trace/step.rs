@@ -6,7 +6,6 @@ use super::Drawn;
 use super::finding::Finding;
 use super::store::Store;
 use crate::gl::{Blend, History, Primitive, Region, Shape, Writer};
-use crate::pass::Backend;
 
 const MOST_REGIONS: usize = 256;
 const MOST_UNIFORM_BYTES: usize = 400;
@@ -92,7 +91,7 @@ impl Step {
             let value = format!("an attribute of {} numbers", numbers.len());
             (name.to_string(), value)
         }));
-        let is_dispatch = drawn.pass.gpu.options().backend == Backend::Compute;
+        let is_dispatch = drawn.pass.program.is_compute;
         let shape = match (call.mesh, call.shape) {
             (Some(mesh), _) => match mesh.primitive {
                 Primitive::Points => format!("{} points", mesh.vertices),
