@@ -2,7 +2,11 @@
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 uniform ivec4 fragmath_region; // x, y, width, height
 #for T in OUTPUTS
+#if BINDLESS
+layout(bindless_image) layout(location = T) writeonly uniform IMAGE fragmath_target_T;
+#else
 layout(binding = T) writeonly uniform IMAGE fragmath_target_T;
+#endif
 #end
 
 ivec2 fragmath_offset = ivec2(gl_GlobalInvocationID.xy);

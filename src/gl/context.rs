@@ -9,6 +9,7 @@ use glow::HasContext;
 use super::fences::Fences;
 use super::framebuffer::Framebuffers;
 use super::hazards::Hazards;
+use super::images::Images;
 use super::platform::Platform;
 use super::reset::ResetWatch;
 use super::turn::Turn;
@@ -36,6 +37,7 @@ pub(crate) struct Context {
     platform: Rc<dyn Platform>,
     pub(super) framebuffers: RefCell<Framebuffers>,
     pub(super) hazards: RefCell<Hazards>,
+    pub(crate) images: Images,
     pub(crate) device: Device,
     pub(crate) limits: Limits,
     pub(super) reset: ResetWatch,
@@ -53,6 +55,11 @@ impl Context {
         // SAFETY: the context is current.
         let (gl, reset) = unsafe { platform.load() };
         let device = Device::describe(id, api, &gl);
+        let images = match device.compute {
+            // SAFETY: the functions are those of the platform's context.
+            true => unsafe { Images::query(&gl, |name| platform.address_of(name)) },
+            false => Images::default(),
+        };
         let context = Self {
             is_llvmpipe: device.renderer.starts_with("llvmpipe"),
             fences: RefCell::default(),
@@ -60,6 +67,7 @@ impl Context {
             limits: Limits::query(&gl, &device, api),
             framebuffers: RefCell::default(),
             hazards: RefCell::default(),
+            images,
             device,
             reset,
             gl,

@@ -151,11 +151,9 @@ impl DrawCall<'_> {
         let written: Vec<_> = (self.targets.iter().map(|t| t.to_write(gl).handle)).collect();
         let mut hazards = program.context.hazards.borrow_mut();
         hazards.admit(gl, read, &written);
-        for (unit, (target, &handle)) in (0..).zip(self.targets.iter().zip(&written)) {
-            let (handle, format) = (Some(handle), target.format.internal());
-            // SAFETY: the texture is live, and is bound with its own format.
-            unsafe { gl.bind_image_texture(unit, handle, 0, false, 0, glow::WRITE_ONLY, format) };
-        }
+        let formats = self.targets.iter().map(|target| target.format.internal());
+        let images: Vec<_> = written.into_iter().zip(formats).collect();
+        program.context.images.bind(gl, &images);
         self.for_each_strip(gl, |_, strip| {
             let across = strip.width.div_ceil(group[0]) as u32;
             let up = strip.height.div_ceil(group[1]) as u32;

@@ -10,8 +10,10 @@ use super::{Api, Device};
 pub struct Limits {
     /// The longest side of a texture, in texels.
     pub texture_side: usize,
-    /// The most textures that one pass can draw to.
+    /// The most textures that the rasteriser can draw to in one pass.
     pub render_targets: usize,
+    /// The same, or more on the compute backend, which writes its outputs without render targets.
+    pub outputs: usize,
     /// The most textures that one pass can read.
     pub inputs: usize,
     /// The most loop iterations that a fragment may run, over all its loops together.
@@ -48,9 +50,11 @@ impl Limits {
             _ => (usize::MAX, usize::MAX),
         };
         let targets = get(glow::MAX_DRAW_BUFFERS).min(get(glow::MAX_COLOR_ATTACHMENTS));
+        let render_targets = targets.min(most_targets);
         Self {
             texture_side,
-            render_targets: targets.min(most_targets),
+            render_targets,
+            outputs: render_targets,
             inputs: get(glow::MAX_TEXTURE_IMAGE_UNITS).min(most_inputs),
             loop_iterations: LOOP_ITERATIONS,
             draw_operations: DRAW_OPERATIONS,

@@ -18,6 +18,7 @@ mod format;
 mod framebuffer;
 mod hazards;
 mod history;
+mod images;
 mod language;
 mod legend;
 mod limits;

@@ -128,7 +128,8 @@ impl MatmulOptions {
     /// These options, if `gpu` can serve them. The tuned grid shrinks to the targets that it has.
     pub(super) fn fitted_to(mut self, gpu: &Gpu) -> Result<Self> {
         gpu.check_serves(self.preset)?;
-        let most = gpu.limits().render_targets;
+        // A later pass reads the sums in every target, beside A and B.
+        let most = gpu.limits().outputs.min(gpu.limits().inputs - 2);
         if self.preset == Preset::Tuned && self.mrt == Self::preset(Preset::Tuned).mrt {
             self.mrt.height = self.mrt.height.min(most / self.mrt.width);
         }

@@ -69,8 +69,14 @@ struct Wrapper<'a> {
     after: Vec<String>,
 }
 
-/// The text for `stage`. With `is_watched`, it has the canary.
-pub(super) fn wrap(shader: &Translation, stage: Stage, is_watched: bool) -> Result<Wrapped> {
+/// The text for `stage`. With `is_watched`, it has the canary. With `is_bindless`, a dispatch gets
+/// its outputs by handle.
+pub(super) fn wrap(
+    shader: &Translation,
+    stage: Stage,
+    is_watched: bool,
+    is_bindless: bool,
+) -> Result<Wrapped> {
     if let Some((_, buffer)) = shader.declared(Keyword::Buffer).next() {
         bail!(
             "`{}` is in a storage buffer, but a pass reads only textures and uniforms",
@@ -92,7 +98,7 @@ pub(super) fn wrap(shader: &Translation, stage: Stage, is_watched: bool) -> Resu
         // OpenGL ES has no default for it.
         Stage::Vertex => wrapper.before.push("gl_PointSize = 1.0;".to_owned()),
         Stage::Fragment => wrapper.number_outputs(),
-        Stage::Compute => wrapper.dispatch()?,
+        Stage::Compute => wrapper.dispatch(is_bindless)?,
     }
     if stage != Stage::Vertex && !shader.is_ours {
         // An output that the shader leaves alone would hold whatever was in the register.
@@ -178,7 +184,7 @@ impl Wrapper<'_> {
         }
     }
 
-    fn dispatch(&mut self) -> Result<()> {
+    fn dispatch(&mut self, is_bindless: bool) -> Result<()> {
         let shader = self.shader;
         let varyings = shader
             .declared(Keyword::In)
@@ -216,8 +222,12 @@ impl Wrapper<'_> {
         let prelude = Template::new(glsl!("pass/dispatch.comp"))
             .replace("GROUP_WIDTH", WORK_GROUP[0])
             .replace("GROUP_HEIGHT", WORK_GROUP[1])
+            .replace("BINDLESS", is_bindless)
             .list("OUTPUTS", outputs.iter().map(image))
             .finish()?;
+        if is_bindless {
+            self.heading += "#extension GL_ARB_bindless_texture : require\n";
+        }
         self.prelude += prelude.text();
         self.before.push(format!("if ({OURS}is_outside) return;"));
         for (

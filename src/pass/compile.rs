@@ -255,7 +255,7 @@ impl Job<'_> {
         vertex: Option<&Translation>,
     ) -> Result<(Program, Vec<Variable>), Complaint> {
         let outputs = backend::outputs(fragment);
-        let most = self.gpu.limits().render_targets;
+        let most = self.gpu.limits().outputs;
         if fragment.mentions("main") == 0 && !fragment.body.contains("main") {
             return Err(anyhow!("there is no `void main()`").into());
         } else if outputs.len() > most {
@@ -270,8 +270,10 @@ impl Job<'_> {
             )
             .into());
         }
-        let wrapped = backend::wrap(fragment, self.stage(), self.is_watched)?;
-        let users = vertex.map(|vertex| backend::wrap(vertex, Stage::Vertex, self.is_watched));
+        let is_bindless = self.gpu.0.context.images.are_bindless(outputs.len());
+        let wrapped = backend::wrap(fragment, self.stage(), self.is_watched, is_bindless)?;
+        let users =
+            vertex.map(|vertex| backend::wrap(vertex, Stage::Vertex, self.is_watched, false));
         let users = users.transpose()?;
         let varyings = if vertex.is_none() {
             varyings::list(fragment)?

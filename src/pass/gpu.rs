@@ -103,6 +103,9 @@ impl Gpu {
             if *es { " ES" } else { "" }
         );
         let limits = &mut context.limits;
+        if options.backend == Backend::Compute {
+            limits.outputs = context.images.most();
+        }
         if let Some(side) = options.max_texture_size {
             ensure!(
                 side >= SMALLEST_TEXTURE_SIDE,
@@ -116,6 +119,7 @@ impl Gpu {
                 "a limit of {targets} render targets is too small; the least is {FEWEST_RENDER_TARGETS}"
             );
             limits.render_targets = limits.render_targets.min(targets);
+            limits.outputs = limits.outputs.min(targets);
         }
         if options.backend == Backend::Compute && !context.device.software {
             // A dispatch has the whole chip to fill.

@@ -286,3 +286,25 @@ fn grids_hold_every_tile_once_within_the_limit() {
     }
     assert_eq!(spans(0, 4).count(), 0);
 }
+
+#[test]
+fn a_pass_may_have_as_many_outputs_as_the_limits_say() -> Result<()> {
+    let gpu = gpu();
+    let numbering = |count: usize| {
+        let text = "#for T in COUNT\nout float number_T;\n#end\n\
+            void main() {\n#for T in COUNT\nnumber_T = float(T);\n#end\n}";
+        gpu.pass(
+            "number",
+            &Template::new(text).replace("COUNT", count).finish()?,
+        )
+    };
+    let most = gpu.limits().outputs;
+    assert!(most >= gpu.limits().render_targets);
+    let mut targets = gpu.textures::<f32>("number", [3, 2], most)?;
+    numbering(most)?.begin().draw(&mut targets)?;
+    for (number, target) in targets.iter().enumerate() {
+        assert_eq!(target.read()?, [number as f32; 6]);
+    }
+    assert!(message(numbering(most + 1)).contains(&format!("{} outputs", most + 1)));
+    Ok(())
+}

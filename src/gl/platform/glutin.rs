@@ -94,9 +94,12 @@ impl<S: Surface> Platform for Glutin<S> {
     }
 
     unsafe fn load(&self) -> (glow::Context, ResetWatch) {
-        let display = self.context.display();
         // SAFETY: the context is current, and the functions come from its own display.
-        unsafe { load_by_name(|name| display.get_proc_address(name)) }
+        unsafe { load_by_name(|name| self.address_of(name)) }
+    }
+
+    fn address_of(&self, name: &std::ffi::CStr) -> *const std::ffi::c_void {
+        self.context.display().get_proc_address(name)
     }
 }
 

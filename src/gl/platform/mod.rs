@@ -44,6 +44,11 @@ pub(super) trait Platform {
     /// # Safety
     /// It must be current.
     unsafe fn load(&self) -> (glow::Context, ResetWatch);
+
+    /// The function of an extension for compute shaders, or null where there are none.
+    fn address_of(&self, _name: &std::ffi::CStr) -> *const std::ffi::c_void {
+        std::ptr::null()
+    }
 }
 
 /// [`Platform::load`] for a system that gives out functions by name.

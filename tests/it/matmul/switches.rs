@@ -13,7 +13,7 @@ prop_compose! {
     fn any_options()(
         preset in select(presets()),
         coefficients in select(&[Coefficients::Texture, Coefficients::Pasted][..]),
-        (width, height) in select(&[(1, 1), (2, 1), (1, 3), (2, 2), (4, 1), (3, 2), (1, 8), (4, 2)][..]),
+        (width, height) in select(&[(1, 1), (2, 1), (1, 3), (2, 2), (4, 1), (3, 2), (1, 8), (4, 2), (4, 3)][..]),
         loops_per_pass in proptest::option::of(3_usize..12),
         sum in select(&SUMS[..]),
         unroll: bool,
@@ -38,7 +38,7 @@ proptest! {
         side in proptest::option::of(16_usize..40),
     ) {
         let gpu = support::gpu_with(|options| options.max_texture_size = side);
-        prop_assume!(options.mrt.width * options.mrt.height <= gpu.limits().render_targets);
+        prop_assume!(options.mrt.width * options.mrt.height <= gpu.limits().outputs);
         let a = random((walkers, matrices, m, k), 1);
         check(&gpu, &a, &random((determinants, n, k), 2), options);
     }
@@ -239,10 +239,10 @@ fn misuse_is_refused_with_its_cause() {
     let refusal = |options| support::message(Matmul::new(&gpu, b.view(), options));
     assert!(
         refusal(MatmulOptions {
-            mrt: mrt(3, 3),
+            mrt: mrt(7, 7),
             ..usual
         })
-        .contains("9 render targets")
+        .contains("49 render targets")
     );
     assert!(
         refusal(MatmulOptions {
