@@ -228,7 +228,7 @@ impl Input<'_> {
                 "`{name}` is a {glsl_type}, which can only clamp; to {}, declare a sampler2D",
                 self.sampling.wrap
             );
-            let sampler = self.sampling.create(gl, texture)?;
+            let sampler = self.sampling.create(gl, &texture.name, texture.format)?;
             samplers.push(sampler);
             // SAFETY: the sampler is live.
             unsafe { gl.bind_sampler(unit, Some(sampler)) };

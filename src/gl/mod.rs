@@ -8,6 +8,7 @@
 mod any_texture;
 mod api;
 mod attribute;
+mod blend;
 mod block;
 mod canary;
 mod context;
@@ -41,6 +42,7 @@ mod worker;
 
 pub use any_texture::AnyTexture;
 pub use api::Api;
+pub use blend::Blend;
 pub(crate) use canary::Canary;
 pub(crate) use context::Context;
 pub use device::Device;
@@ -59,7 +61,7 @@ pub use open::{DeviceListing, devices};
 pub(crate) use open::{open, open_twin};
 pub(crate) use program::{Binary, Log, Program, Stage, Stages};
 pub use region::{Region, Shape};
-pub use sampling::{Blend, Filter, Sampling, Wrap};
+pub use sampling::{Filter, Sampling, Wrap};
 #[cfg(feature = "window")]
 pub use screen::{Event, Key, Screen};
 pub(crate) use slot::Slot;

@@ -108,6 +108,6 @@ pub fn devices(py: Python) -> PyResult<String> {
         json!(Vec::from_iter(found.map(|(device, _)| device))).to_string()
     };
     // The caller's thread may have a context of its own, which must stay current.
-    let listed = process::with_driver(py, |_| std::thread::spawn(list).join())?;
+    let listed = process::with_driver(py, || std::thread::spawn(list).join())?;
     listed.map_err(|_| crate::errors::internal())
 }

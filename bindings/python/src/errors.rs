@@ -5,6 +5,8 @@ use std::io;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::solution;
+
 pyo3::create_exception!(
     fragmath._native,
     Unsolved,
@@ -21,7 +23,7 @@ pub fn to_python(py: Python, error: anyhow::Error) -> PyErr {
         return io::Error::new(cause.kind(), message).into();
     }
     match error.downcast::<fragmath::pde::solve::Unsolved>() {
-        Ok(unsolved) => match crate::solvers::fields(py, unsolved.best, None) {
+        Ok(unsolved) => match solution::fields(py, unsolved.best, None) {
             Ok(best) => Unsolved::new_err((message, best.unbind())),
             Err(error) => error,
         },

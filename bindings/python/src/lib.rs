@@ -20,6 +20,7 @@ mod pass;
 mod pipeline;
 mod process;
 mod sampling;
+mod solution;
 mod solvers;
 mod sources;
 mod template;
@@ -36,10 +37,10 @@ mod _native {
         errors::Unsolved,
         fluid::Fluid,
         kernels::{Matmul, SparseMatrix},
+        link::prepare_for_exit,
         optimize::optimize,
         pass::Pass,
         pipeline::Run,
-        process::prepare_for_exit,
         sampling::qmc,
         solvers::{poisson, solve},
         template::{Source, fill},

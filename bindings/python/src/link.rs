@@ -7,8 +7,8 @@ use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -71,11 +71,13 @@ impl Link {
                 gpu: open()?,
             })
         };
-        let link = process::with_driver(py, |links| {
+        let link = process::with_driver(py, || {
             let link = Arc::new(Self {
                 worker: Some(Worker::spawn(make)?),
                 queued: AtomicUsize::new(0),
             });
+            let mut links = open_links();
+            links.retain(|link| link.strong_count() > 0);
             links.push(Arc::downgrade(&link));
             Ok(link)
         })?;
@@ -184,7 +186,7 @@ impl Link {
     }
 
     /// Waits for the draws, and writes the trace that dropping the `Gpu` would have written.
-    pub fn settle(&self, py: Python) -> PyResult<()> {
+    fn settle(&self, py: Python) -> PyResult<()> {
         self.run(py, None, |Residents { gpu, .. }, _| {
             gpu.finish()?;
             // One that has no folder has nothing to write.
@@ -243,4 +245,22 @@ impl Drop for Link {
             std::mem::forget(self.worker.take());
         }
     }
+}
+
+fn open_links() -> MutexGuard<'static, Vec<Weak<Link>>> {
+    static LINKS: Mutex<Vec<Weak<Link>>> = Mutex::new(Vec::new());
+    LINKS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Stops other threads' work and waits for every device, since drivers unload themselves at exit.
+#[pyfunction]
+pub fn prepare_for_exit(py: Python) -> PyResult<()> {
+    if process::is_forked() {
+        return Ok(());
+    }
+    process::begin_exit();
+    let open = || Vec::from_iter(open_links().iter().filter_map(Weak::upgrade));
+    let links = process::with_driver(py, open)?;
+    let outcomes: Vec<_> = links.iter().map(|link| link.settle(py)).collect();
+    outcomes.into_iter().collect()
 }

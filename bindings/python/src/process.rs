@@ -1,20 +1,20 @@
 //! The two events in a process's life that a driver does not survive unaided: fork and exit.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
 use pyo3::exceptions::{PyRuntimeError, PySystemExit};
 use pyo3::prelude::*;
 
-use crate::link::Link;
-
 /// The process that loaded the driver.
 static OWNER: OnceLock<u32> = OnceLock::new();
 /// The thread that is ending the interpreter.
 static CLOSER: OnceLock<ThreadId> = OnceLock::new();
-static LINKS: Mutex<Vec<Weak<Link>>> = Mutex::new(Vec::new());
+/// Held while a thread starts the driver.
+static DRIVER: Mutex<()> = Mutex::new(());
 
-fn is_forked() -> bool {
+/// Whether this is a child of the process that loaded the driver.
+pub fn is_forked() -> bool {
     OWNER.get().is_some_and(|&pid| pid != std::process::id())
 }
 
@@ -43,29 +43,17 @@ pub fn check_not_forked() -> PyResult<()> {
 }
 
 /// Runs `work`, which calls the driver, in such a way that exit waits for it.
-pub fn with_driver<T: Send>(
-    py: Python,
-    work: impl FnOnce(&mut Vec<Weak<Link>>) -> T + Send,
-) -> PyResult<T> {
+pub fn with_driver<T: Send>(py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
     check_not_forked()?;
     OWNER.get_or_init(std::process::id);
     py.detach(|| {
-        let mut links = LINKS.lock().unwrap_or_else(PoisonError::into_inner);
+        let _held = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
         check_not_exiting(thread::current().id())?;
-        links.retain(|link| link.strong_count() > 0);
-        Ok(work(&mut links))
+        Ok(work())
     })
 }
 
-/// Stops other threads' work and waits for every device, since drivers unload themselves at exit.
-#[pyfunction]
-pub fn prepare_for_exit(py: Python) -> PyResult<()> {
-    if is_forked() {
-        return Ok(());
-    }
+/// From now on, only this thread may call the driver.
+pub fn begin_exit() {
     CLOSER.get_or_init(|| thread::current().id());
-    let open = |links: &mut Vec<Weak<Link>>| links.iter().filter_map(Weak::upgrade).collect();
-    let links: Vec<Arc<Link>> = with_driver(py, open)?;
-    let outcomes: Vec<_> = links.iter().map(|link| link.settle(py)).collect();
-    outcomes.into_iter().collect()
 }

@@ -1,18 +1,16 @@
 //! Sparse systems, and Poisson's equation.
 
 use fragmath::Preset;
-use fragmath::ndarray::Array1;
 use fragmath::pde::poisson::{Poisson, PoissonOptions, Solver};
-use fragmath::pde::solve::{
-    self as linear, Method, Precision, Progress, Solution, SolveOptions, Tolerance,
-};
+use fragmath::pde::solve::{self as linear, Method, Precision, Progress, SolveOptions, Tolerance};
 use fragmath::sparse::Layout;
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArrayDyn};
+use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::convert::{Choice, Sparse};
 use crate::device::Device;
+use crate::solution::fields;
 use crate::watch::{Show, Watch};
 
 fn reporter(watch: &Watch) -> impl FnMut(Progress) {
@@ -25,29 +23,6 @@ fn reporter(watch: &Watch) -> impl FnMut(Progress) {
             format!("iteration {iterations}, residual {residual:.1e}")
         });
     }
-}
-
-/// Those of Python's `Solution`.
-pub fn fields<'py, X: IntoPyArray>(
-    py: Python<'py>,
-    solution: Solution<X>,
-    method: Option<String>,
-) -> PyResult<Bound<'py, PyDict>> {
-    let fields = PyDict::new(py);
-    let history = Array1::from_iter(
-        solution
-            .history
-            .iter()
-            .flat_map(|point| [point.iterations as f64, point.residual]),
-    );
-    fields.set_item("x", solution.x.into_pyarray(py))?;
-    fields.set_item("method", method)?;
-    fields.set_item("residual", solution.residual)?;
-    fields.set_item("backward_error", solution.backward_error)?;
-    fields.set_item("iterations", solution.iterations)?;
-    fields.set_item("rounds", solution.rounds)?;
-    fields.set_item("history", history.into_pyarray(py))?;
-    Ok(fields)
 }
 
 #[pyfunction]
