@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use fragmath::formats::checkpoint::Keeper;
+use fragmath::formats::checkpoint::{Keeper, advance_and_keep};
 use fragmath::qmc::{Method, Options, Series, Team};
 use fragmath::{Gpu, Preset};
 use pyo3::prelude::*;
@@ -49,7 +49,7 @@ pub fn qmc(
             .transpose()?;
         let saved = keeper.as_ref().map_or(Ok(None), Keeper::read)?;
         let mut series = Series::open(gpu, &psi.0, &options, preset.0, &team, saved)?;
-        walk(gpu, &mut series, &mut keeper, watch)?;
+        walk(gpu, &mut series, keeper.as_mut(), watch)?;
         let summary = series.finish()?;
         let histories = Vec::from_iter(series.samplers().iter().map(|sampler| sampler.trace()));
         let words = summary.energy_in_words();
@@ -58,21 +58,14 @@ pub fn qmc(
 }
 
 /// It stops only between steps, so that the checkpoint is whole.
-fn walk(gpu: &Gpu, series: &mut Series, keeper: &mut Option<Keeper>, watch: &Watch) -> Result<()> {
+fn walk(gpu: &Gpu, series: &mut Series, keeper: Option<&mut Keeper>, watch: &Watch) -> Result<()> {
     gpu.stop_on(None);
-    while !series.is_finished() && !watch.is_stopped() {
-        series.advance()?;
+    let report = |series: &Series| {
         let (done, total) = series.steps();
-        watch.report(total.map(|total| done as f64 / total as f64), || {
-            series.status()
-        });
-        keeper
-            .iter_mut()
-            .try_for_each(|keeper| keeper.save_if_due(series))?;
-    }
-    keeper
-        .iter_mut()
-        .try_for_each(|keeper| keeper.save(series))?;
+        let fraction = total.map(|total| done as f64 / total as f64);
+        watch.report(fraction, || series.status());
+    };
+    advance_and_keep(series, keeper, |_| Ok(watch.is_stopped()), report)?;
     anyhow::ensure!(!watch.is_stopped(), "the run was stopped");
     Ok(())
 }

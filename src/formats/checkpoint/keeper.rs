@@ -53,3 +53,23 @@ impl Keeper {
         }
     }
 }
+
+/// Advances `series` until it is finished or `is_stopped` says so, and calls `report` as it goes.
+/// With a `keeper`, it saves the series every few seconds and at the end.
+///
+/// On several ranks, `is_stopped` must give all of them the same answer.
+pub fn advance_and_keep(
+    series: &mut Series,
+    mut keeper: Option<&mut Keeper>,
+    mut is_stopped: impl FnMut(&mut Series) -> Result<bool>,
+    mut report: impl FnMut(&Series),
+) -> Result<()> {
+    while !series.is_finished() && !is_stopped(series)? {
+        series.advance()?;
+        report(series);
+        if let Some(keeper) = &mut keeper {
+            keeper.save_if_due(series)?;
+        }
+    }
+    keeper.map_or(Ok(()), |keeper| keeper.save(series))
+}

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::text::quoted;
 use super::write_atomically;
 use crate::qmc::Checkpoint;
-pub use keeper::Keeper;
+pub use keeper::{Keeper, advance_and_keep};
 use lock::Lock;
 
 const MAGIC: &str = "fragmath checkpoint ";

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use fragmath::formats::check_writable;
-use fragmath::formats::checkpoint::Keeper;
+use fragmath::formats::checkpoint::{Keeper, advance_and_keep};
 use fragmath::qmc::{Input, Options, Series, Team, UnsoundTimeStep};
 
 use super::energy::InputArguments;
@@ -59,7 +59,11 @@ impl Arguments {
             ));
         }
         let mut series = self.series(session, &input, team, keeper.as_ref())?;
-        let walked = walk(&mut series, &mut keeper, Walkers::new(&input.wavefunction));
+        let walked = walk(
+            &mut series,
+            keeper.as_mut(),
+            Walkers::new(&input.wavefunction),
+        );
         if !team.leads() {
             return walked;
         }
@@ -116,24 +120,16 @@ impl Arguments {
 }
 
 /// Takes the steps, and keeps the checkpoint up to date.
-fn walk(series: &mut Series, keeper: &mut Option<Keeper>, mut view: Walkers) -> Result<()> {
+fn walk(series: &mut Series, keeper: Option<&mut Keeper>, mut view: Walkers) -> Result<()> {
     let interrupted = interrupt::catch()?;
-    while !series.is_finished() && !series.team().any(interrupt::is_requested())? {
-        view.show(series, interrupted)?;
-        series.advance()?;
-        match series.steps() {
-            (done, Some(total)) => {
-                progress::steps(done as usize, total as usize, || series.status())
-            }
-            (done, None) => progress::status(|| format!("step {done}, {}", series.status())),
+    let is_stopped = |series: &mut Series| {
+        let is_stopped = series.team().any(interrupt::is_requested())?;
+        if !is_stopped {
+            view.show(series, interrupted)?;
         }
-        keeper
-            .iter_mut()
-            .try_for_each(|keeper| keeper.save_if_due(series))?;
-    }
-    keeper
-        .iter_mut()
-        .try_for_each(|keeper| keeper.save(series))?;
+        Ok(is_stopped)
+    };
+    advance_and_keep(series, keeper, is_stopped, show_progress)?;
     if series.is_finished()
         && let Some(advice) = summary::advice(&series.finish()?)
         && series.team().leads()
@@ -141,4 +137,11 @@ fn walk(series: &mut Series, keeper: &mut Option<Keeper>, mut view: Walkers) -> 
         report::note(advice);
     }
     Ok(())
+}
+
+fn show_progress(series: &Series) {
+    match series.steps() {
+        (done, Some(total)) => progress::steps(done as usize, total as usize, || series.status()),
+        (done, None) => progress::status(|| format!("step {done}, {}", series.status())),
+    }
 }
