@@ -36,6 +36,29 @@ fn a_leftover_placeholder_or_an_unused_key_is_an_error() {
 }
 
 #[test]
+fn a_repeated_line_is_quoted_once_in_an_error() -> Result<()> {
+    let text = "out float x;\nvoid main() {\n#for I in TERMS\nx += I;\nTERM\n#end\n}\n";
+    let term = |index| match index {
+        5 => "x += 1.0;\nx += oops;\nx += 2.0;",
+        _ => "x += 3.0;",
+    };
+    let terms = (0..9).map(|index| Values::new().replace("TERM", term(index)));
+    let template = Template::new(text).list("TERMS", terms);
+    let error = message(gpu().pass("sum", &template.finish()?));
+    let quoted: Vec<_> = error.lines().skip(1).collect();
+    let expected = [
+        "     2 | void main() {",
+        "     4 | x += 5;",
+        "     5 | x += 1.0;",
+        ">    5 | x += oops;",
+        "     5 | x += 2.0;",
+        "     7 | }",
+    ];
+    assert_eq!(quoted, expected, "{error}");
+    Ok(())
+}
+
+#[test]
 fn capitals_that_the_shader_declares_are_no_placeholders() {
     let text = "#define TWICE(X) (2.0 * X)\nconst float PI = 3.0;\nuniform sampler2DRect A, B;
         float f() { return TWICE(PI) * texture(B, vec2(0)).x; }";

@@ -89,6 +89,7 @@ pub(super) fn expand(template: String, values: &Values, origins: Vec<Origin>) ->
         text: String::new(),
         substitutions: Vec::new(),
         template_lines: Vec::new(),
+        copy_starts: Vec::new(),
         origins,
     };
     let scope = Scope {
@@ -187,6 +188,8 @@ impl Source {
             }
         }
         let lines = self.text[line_start..].lines().count();
+        let first = self.template_lines.len();
+        self.copy_starts.extend(std::iter::repeat_n(first, lines));
         self.template_lines
             .extend(std::iter::repeat_n(line.number, lines));
     }

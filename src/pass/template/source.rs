@@ -1,5 +1,6 @@
 //! A finished shader, and where each part of it came from.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::pass::Literal;
@@ -12,6 +13,8 @@ pub struct Source {
     pub(super) text: String,
     pub(super) substitutions: Vec<Substitution>,
     pub(super) template_lines: Vec<usize>,
+    /// For each line of the text, the first line that the same copy of its template line became.
+    pub(super) copy_starts: Vec<usize>,
     pub(super) origins: Vec<Origin>,
 }
 
@@ -61,20 +64,51 @@ impl Source {
 
     /// The text around `line` (counting from 1), numbered as in its file, with that line marked.
     pub(in crate::pass) fn excerpt(&self, line: usize) -> String {
-        const LINES_AROUND: usize = 3;
+        let lines: Vec<&str> = self.text.lines().collect();
         let file = self.origin(line).map(|(file, _)| file);
-        let show = |(number, text): (usize, &str)| {
+        let show = |number: usize| {
             let (_, in_file) = self
                 .origin(number)
                 .filter(|&(other, _)| Some(other) == file)?;
             let marker = if number == line { '>' } else { ' ' };
-            Some(format!("\n{marker}{in_file:5} | {text:.160}"))
+            Some(format!(
+                "\n{marker}{in_file:5} | {:.160}",
+                lines.get(number - 1)?
+            ))
         };
-        let numbered = (1_usize..).zip(self.text.lines());
-        numbered
-            .filter(|(number, _)| number.abs_diff(line) <= LINES_AROUND)
-            .filter_map(show)
-            .collect()
+        let mut numbers = self.neighbours(line, (1..line).rev(), Ordering::Less);
+        numbers.reverse();
+        numbers.push(line);
+        numbers.extend(self.neighbours(line, line + 1..=lines.len(), Ordering::Greater));
+        numbers.into_iter().filter_map(show).collect()
+    }
+
+    /// The first few of `numbers`, which lead away from `line` in `direction`, that show something
+    /// new. So a line inside a `#for` is shown once, and not for each repetition.
+    fn neighbours(
+        &self,
+        line: usize,
+        numbers: impl Iterator<Item = usize>,
+        direction: Ordering,
+    ) -> Vec<usize> {
+        const LINES_AROUND: usize = 3;
+        let source_of = |number: usize| {
+            let index = number.checked_sub(1)?;
+            self.template_lines
+                .get(index)
+                .zip(self.copy_starts.get(index))
+        };
+        let mut shown = source_of(line);
+        let is_new = |&number: &usize| {
+            let next = source_of(number);
+            let is_further = |((new, _), (old, _)): ((&usize, _), _)| new.cmp(old) == direction;
+            let is_new = next == shown || next.zip(shown).is_some_and(is_further);
+            if is_new {
+                shown = next;
+            }
+            is_new
+        };
+        numbers.filter(is_new).take(LINES_AROUND).collect()
     }
 
     /// Where the user wrote `line` of the text, for a message.
