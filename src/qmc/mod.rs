@@ -25,6 +25,7 @@ mod sphere;
 mod start;
 mod synthetic;
 mod tuned;
+mod validate;
 mod values;
 mod walk;
 mod wavefunction;
