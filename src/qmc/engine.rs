@@ -120,3 +120,13 @@ pub(crate) struct Outcome {
     /// The age after the step: 0 if the move was accepted, and else one more than before.
     pub age: u32,
 }
+
+impl Outcome {
+    /// p f(R′) + (1 − p) f(R), which has less noise than f at whichever was chosen.
+    pub fn expected(&self, at: impl Fn(usize) -> f64) -> f64 {
+        match f64::from(self.probability) {
+            p if p > 0.0 => p * at(1) + (1.0 - p) * at(0),
+            _ => at(0),
+        }
+    }
+}

@@ -96,7 +96,7 @@ impl Pipeline {
     }
 
     /// Chooses the size of a batch. It stays while it can, as a population drifts in DMC.
-    fn make_room(&mut self, walkers: usize) {
+    fn reserve(&mut self, walkers: usize) {
         let entries = self.psi.determinants.len() * QUANTITIES * self.psi.spins.up.pow(2);
         let longest = spans(walkers, BATCH_ENTRIES / entries).next();
         let mut wanted = longest.map_or(1, |batch| batch.len());
@@ -201,7 +201,7 @@ impl Latest {
 
 impl Evaluator for Pipeline {
     fn load(&mut self, positions: ArrayView3<f64>) -> Result<()> {
-        self.make_room(positions.len_of(Axis(0)));
+        self.reserve(positions.len_of(Axis(0)));
         self.positions = positions.to_owned();
         Ok(())
     }

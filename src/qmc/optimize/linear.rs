@@ -1,6 +1,6 @@
 //! A step of the linear method (Toulouse and Umrigar, J. Chem. Phys. 126, 084102 (2007)).
 //!
-//! Ψ + Σ cₖΨₖ has the least energy, E − gain, where (H − E S + gain S) c = −g. Here Ψₖ is a
+//! Ψ + Σ cₖΨₖ has the least energy, E − ΔE, where (H − E S + ΔE S) c = −g. Here Ψₖ is a
 //! derivative of Ψ made orthogonal to it, S and H are the matrices of those, and gₖ = ⟨Ψₖ|H|Ψ⟩.
 //! H is left unsymmetric, as it was sampled, which cancels most of its noise against that of g.
 
@@ -17,9 +17,9 @@ const MOST_DOUBLINGS: usize = 40;
 pub(super) struct Step {
     /// By parameter.
     pub lengths: Vec<f64>,
-    /// How far the energy should fall.
-    pub gain: f64,
-    /// Whether it would have been longer, but for the radius.
+    /// ΔE, how far the energy should fall.
+    pub energy_drop: f64,
+    /// Whether it would have been longer, but for the trust radius.
     pub is_cut_short: bool,
 }
 
@@ -41,20 +41,20 @@ pub(super) fn step(moments: &Moments, weights: usize, radius: f64) -> Option<Ste
     let excess = of_derivatives(&hamiltonian) - hamiltonian[(0, 0)] * &overlap;
     let metric = &overlap + UNSEEN * DMatrix::identity(count, count);
 
-    // A shift stands for the gain, and more of it shortens the step and turns it downhill.
+    // A shift stands for ΔE, and more of it shortens the step and turns it downhill.
     (0..MOST_DOUBLINGS).find_map(|doublings| {
         let shift = LEAST_SHIFT * 2.0_f64.powi(doublings as i32);
         let mut lengths = (&excess + shift * &metric).lu().solve(&-&gradient)?;
-        let (gain, square) = (-gradient.dot(&lengths), lengths.dot(&(&metric * &lengths)));
+        let (energy_drop, square) = (-gradient.dot(&lengths), lengths.dot(&(&metric * &lengths)));
 
         // S is linear in its weights, so the multiple of Ψ that was taken out can be put back.
         let means = moments.means();
         let taken = (count - weights..count).map(|k| lengths[k] * means[k]);
         let rest = 1.0 - taken.sum::<f64>();
         lengths.rows_mut(count - weights, weights).unscale_mut(rest);
-        (gain >= 0.0 && square <= radius * radius && rest > 0.3).then(|| Step {
+        (energy_drop >= 0.0 && square <= radius * radius && rest > 0.3).then(|| Step {
             lengths: lengths.data.into(),
-            gain,
+            energy_drop,
             is_cut_short: doublings > 0,
         })
     })

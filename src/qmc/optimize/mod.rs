@@ -4,15 +4,15 @@
 //!   measure the given Ψ ─→ sample with derivatives ⇄ step ─→ measure the result on new walkers
 //! ```
 
-mod course;
+mod iterations;
 mod linear;
 mod start;
+mod status;
 mod task;
 #[cfg(test)]
 mod tests;
 mod walk;
 
-use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -22,7 +22,9 @@ use super::jastrow::Space;
 use super::tuned::MomentPasses;
 use super::{Input, Wavefunction};
 use crate::{Gpu, Preset};
-use course::Course;
+use iterations::Iterations;
+use status::Stage;
+pub use status::{Optimized, OptimizerStatus};
 use task::Task;
 pub use walk::Measured;
 use walk::{Tally, Walk};
@@ -48,49 +50,6 @@ pub struct OptimizerOptions {
     pub max_seconds: Option<f64>,
 }
 
-/// What an [`Optimizer`] has come to.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Optimized {
-    /// The better Ψ, with settings for a run of VMC on it.
-    pub input: Input,
-    /// Its energy.
-    pub measured: Measured,
-    /// The energy of the Ψ that was given.
-    pub given: Measured,
-    /// Whether something measurably better was found. If not, `input` has the given Ψ.
-    pub is_improved: bool,
-    /// Whether the iterations went on until they had no more to gain.
-    pub is_converged: bool,
-    /// The steps that the parameters took.
-    pub iterations: usize,
-    /// The number of free parameters.
-    pub parameters: usize,
-}
-
-/// How an [`Optimizer`] stands. It displays as one line.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct OptimizerStatus {
-    /// The steps that the parameters have taken.
-    pub iteration: usize,
-    /// The latest energy, once there is one.
-    pub latest: Option<Measured>,
-    stage: Stage,
-    /// The share of the present sample that has been drawn.
-    done: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
-    Given,
-    Learning,
-    Result,
-    GivenAgain,
-    ResultAgain,
-    Finished,
-}
-
 /// Minimises the variational energy by the linear method. Its caller advances it.
 ///
 /// ```
@@ -112,10 +71,10 @@ enum Stage {
 pub struct Optimizer {
     given: Wavefunction,
     /// The given Ψ as it is sampled, with a walk of its own if the other's shaders cannot hold it.
-    rival: (Wavefunction, Option<Walk>),
+    baseline: (Wavefunction, Option<Walk>),
     walk: Walk,
     passes: MomentPasses,
-    course: Course,
+    iterations: Iterations,
     stage: Stage,
     task: Task,
     /// The samples of the given Ψ, and those of the result.
@@ -144,7 +103,7 @@ impl Optimizer {
         psi.validate()?;
         super::presets::check_resolution(psi)?;
         let with_cusps = start::with_cusps(psi)?;
-        let start = start::with_room(&with_cusps).balanced().0;
+        let start = start::enlarged(&with_cusps).balanced().0;
         let space = Space::of(&start);
         ensure!(
             space.len() > 0,
@@ -155,7 +114,7 @@ impl Optimizer {
         let mut walk = Walk::new(gpu, &start, walkers, seed)?;
         let passes = MomentPasses::new(&walk.ensemble, &start, &space, walkers)?;
         walk.restart(&start)?;
-        let rival = if with_cusps == *psi {
+        let baseline = if with_cusps == *psi {
             (start.clone(), None)
         } else {
             let psi = psi.balanced().0;
@@ -165,11 +124,11 @@ impl Optimizer {
         };
         Ok(Self {
             given: psi.clone(),
-            rival,
+            baseline,
             task: Task::measure(Tally::new(walkers), FEWEST_STEPS),
             walk,
             passes,
-            course: Course::new(start, space, gpu.device().software),
+            iterations: Iterations::new(start, space, gpu.device().software),
             stage: Stage::Given,
             tallies: [(); 2].map(|()| Tally::new(walkers)),
             history: Vec::new(),
@@ -188,17 +147,17 @@ impl Optimizer {
             {
                 self.stop();
             }
-            let is_cut = self.is_stopped && self.stage == Stage::Learning;
+            let is_cut = self.is_stopped && self.stage == Stage::Iterating;
             if is_cut || self.task.is_done() {
                 self.conclude()?;
                 // A caller may want to act on each iteration.
                 return Ok(());
             }
-            let walk = match (self.stage, &mut self.rival.1) {
+            let walk = match (self.stage, &mut self.baseline.1) {
                 (Stage::Given | Stage::GivenAgain, Some(own)) => own,
                 _ => &mut self.walk,
             };
-            let Course { psi, space, .. } = &self.course;
+            let Iterations { psi, space, .. } = &self.iterations;
             self.task.work(walk, |walk, total| {
                 self.passes.add(&mut walk.ensemble, psi, space, total)
             })?;
@@ -208,7 +167,7 @@ impl Optimizer {
 
     /// Ends the iterations. What is left to [`advance`](Self::advance) is one short measurement.
     pub fn stop(&mut self) {
-        if !self.is_stopped && self.stage != Stage::Learning {
+        if !self.is_stopped && self.stage != Stage::Iterating {
             self.task.shorten(FEWEST_STEPS);
         }
         self.is_stopped = true;
@@ -222,7 +181,7 @@ impl Optimizer {
     /// How it stands.
     pub fn status(&self) -> OptimizerStatus {
         OptimizerStatus {
-            iteration: self.course.iterations,
+            iteration: self.iterations.count,
             latest: self.history.last().copied(),
             stage: self.stage,
             done: self.task.share_done(),
@@ -251,9 +210,9 @@ impl Optimizer {
             self.advance()?;
         }
         let [given, result] = self.tallies.each_ref().map(Tally::measured);
-        let is_improved = self.course.iterations > 0 && result.is_better_than(given);
+        let is_improved = self.iterations.count > 0 && result.is_better_than(given);
         let (psi, measured) = if is_improved {
-            (&self.course.psi, result)
+            (&self.iterations.psi, result)
         } else {
             (&self.given, given)
         };
@@ -265,9 +224,9 @@ impl Optimizer {
             measured,
             given,
             is_improved,
-            is_converged: self.course.is_converged,
-            iterations: self.course.iterations,
-            parameters: self.course.space.len(),
+            is_converged: self.iterations.is_converged,
+            iterations: self.iterations.count,
+            parameters: self.iterations.space.len(),
         })
     }
 
@@ -278,20 +237,20 @@ impl Optimizer {
         match self.stage {
             Stage::Given | Stage::GivenAgain => self.tallies[0] = tally,
             Stage::Result | Stage::ResultAgain => self.tallies[1] = tally,
-            Stage::Learning | Stage::Finished => {}
+            Stage::Iterating | Stage::Finished => {}
         }
-        if let Some((moments, looks)) = self.task.moments() {
-            self.course
-                .learn(measured, moments, looks * self.walk.walkers);
+        if let Some((moments, sweeps)) = self.task.moments() {
+            self.iterations
+                .update(measured, moments, sweeps * self.walk.walkers);
         }
-        if matches!(self.stage, Stage::Given | Stage::Learning) && self.task.is_done() {
+        if matches!(self.stage, Stage::Given | Stage::Iterating) && self.task.is_done() {
             self.history.push(measured);
         }
         let [given, result] = self.tallies.each_ref().map(Tally::measured);
-        let goes_on = !self.is_stopped && !self.course.is_over();
+        let goes_on = !self.is_stopped && !self.iterations.is_over();
         self.stage = match self.stage {
-            Stage::Given | Stage::Learning if goes_on => Stage::Learning,
-            Stage::Learning if self.course.iterations > 0 => Stage::Result,
+            Stage::Given | Stage::Iterating if goes_on => Stage::Iterating,
+            Stage::Iterating if self.iterations.count > 0 => Stage::Result,
             Stage::Result if !self.is_stopped && result.lead_over(given) < CLEAR => {
                 Stage::GivenAgain
             }
@@ -304,25 +263,25 @@ impl Optimizer {
 
     /// Readies the walkers for the stage that has begun. The task before it had `steps`.
     fn next_task(&mut self, steps: usize) -> Result<Task> {
-        let (walk, course) = (&mut self.walk, &self.course);
+        let (walk, iterations) = (&mut self.walk, &self.iterations);
         let [given, result] = self.tallies.clone();
         Ok(match self.stage {
-            Stage::Learning => {
-                match course.means {
-                    Some(_) => walk.adjust(&course.psi)?,
-                    None if course.iterations > 0 => walk.restart(&course.psi)?,
+            Stage::Iterating => {
+                match iterations.means {
+                    Some(_) => walk.adjust(&iterations.psi)?,
+                    None if iterations.count > 0 => walk.restart(&iterations.psi)?,
                     None => {}
                 }
-                Task::learn(
+                Task::differentiate(
                     walk,
-                    course.samples,
-                    course.means.clone(),
-                    course.space.len(),
+                    iterations.samples,
+                    iterations.means.clone(),
+                    iterations.space.len(),
                 )
             }
             // Walkers take long to forget an earlier Ψ, and until then they flatter any change.
             Stage::Result => {
-                walk.restart(&course.psi)?;
+                walk.restart(&iterations.psi)?;
                 let steps = match self.is_stopped {
                     true => steps / 8,
                     false => steps.max(RESULT_STEPS / self.given.spins.total()),
@@ -330,12 +289,12 @@ impl Optimizer {
                 Task::measure(result, steps.max(FEWEST_STEPS))
             }
             Stage::GivenAgain => {
-                let (psi, own) = &mut self.rival;
+                let (psi, own) = &mut self.baseline;
                 own.as_mut().unwrap_or(walk).restart(psi)?;
                 Task::measure(given, SECOND_LOOK * steps)
             }
             Stage::ResultAgain => {
-                walk.restart(&course.psi)?;
+                walk.restart(&iterations.psi)?;
                 Task::measure(result, steps)
             }
             Stage::Given | Stage::Finished => Task::measure(result, 0),
@@ -352,17 +311,4 @@ fn walkers(gpu: &Gpu, psi: &Wavefunction) -> usize {
     };
     let fit = side.min(side * side.min(128) / 2 / electrons);
     wanted.next_multiple_of(64).min(fit).max(2)
-}
-
-impl fmt::Display for OptimizerStatus {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.stage {
-            Stage::Given | Stage::GivenAgain => write!(out, "measuring the given wavefunction")?,
-            Stage::Learning => write!(out, "iteration {}", self.iteration + 1)?,
-            Stage::Result | Stage::ResultAgain => write!(out, "measuring the result")?,
-            Stage::Finished => return write!(out, "finished"),
-        }
-        write!(out, ", {:.0}%", 100.0 * self.done)?;
-        (self.latest).map_or(Ok(()), |latest| write!(out, "; last at {latest}"))
-    }
 }

@@ -1,4 +1,4 @@
-//! The Ψ that optimisation starts from: the given one, with its cusps, in a form with room to improve.
+//! The Ψ that optimisation starts from: the given one, with its cusps, and with more parameters.
 
 use anyhow::Result;
 use ndarray::Array3;
@@ -71,11 +71,11 @@ fn slope(function: Option<&Function>) -> f64 {
 }
 
 /// The same Ψ, with more coefficients in its free terms, and terms of 0 where it had none.
-pub(super) fn with_room(psi: &Wavefunction) -> Wavefunction {
-    let mut roomy = psi.clone();
+pub(super) fn enlarged(psi: &Wavefunction) -> Wavefunction {
+    let mut enlarged = psi.clone();
     let terms = psi.nuclei.iter().flat_map(|nucleus| &nucleus.three_body);
     if psi.freedom.three_body && terms.flatten().count() == 0 {
-        roomy.freedom.three_body_link = match psi.freedom.links_spins {
+        enlarged.freedom.three_body_link = match psi.freedom.links_spins {
             true => ThreeBodyLink::LikeSpins,
             false => ThreeBodyLink::None,
         };
@@ -100,12 +100,12 @@ pub(super) fn with_room(psi: &Wavefunction) -> Wavefunction {
                 nucleus.map_or(heaviest, core_scale),
             )),
         };
-        roomy.set_function(place, Some(function));
+        enlarged.set_function(place, Some(function));
     }
     if psi.freedom.weights {
-        seed_weights(&mut roomy);
+        seed_weights(&mut enlarged);
     }
-    roomy
+    enlarged
 }
 
 /// One over the size of an atom's innermost shell.

@@ -10,7 +10,7 @@ const PIECE: usize = 4;
 /// The pieces in which new walkers settle.
 const SETTLING: usize = 8;
 /// The fewest times that an iteration takes the derivatives of every walker.
-const FEWEST_LOOKS: usize = 4;
+const FEWEST_SWEEPS: usize = 4;
 
 pub(super) struct Task {
     /// The pieces of settling that are left.
@@ -44,13 +44,18 @@ impl Task {
     }
 
     /// Takes `samples` of the derivatives by `parameters`, with their `means` if those are known.
-    pub fn learn(walk: &Walk, samples: usize, means: Option<Vec<f64>>, parameters: usize) -> Self {
+    pub fn differentiate(
+        walk: &Walk,
+        samples: usize,
+        means: Option<Vec<f64>>,
+        parameters: usize,
+    ) -> Self {
         // Local energies are worth taking again after about this much time.
         let stride = (0.5 / walk.step.time_step).round().clamp(2.0, 10.0) as usize;
         let is_known = means.is_some();
         Self {
             settling: if is_known { stride.max(3) } else { SETTLING },
-            steps: stride * samples.div_ceil(walk.walkers).max(FEWEST_LOOKS),
+            steps: stride * samples.div_ceil(walk.walkers).max(FEWEST_SWEEPS),
             taken: 0,
             stride,
             tally: Tally::new(walk.walkers),
@@ -100,7 +105,7 @@ impl Task {
         self.steps = self.steps.min(most_steps);
     }
 
-    /// The moments once they are complete, and how often they have looked at each walker.
+    /// The moments once they are complete, and how many samples they hold of each walker.
     pub fn moments(&self) -> Option<(&Moments, usize)> {
         match &self.derivatives {
             Derivatives::Summed(moments) if self.is_done() => {

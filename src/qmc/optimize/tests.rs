@@ -39,7 +39,7 @@ fn the_moments_match_finite_differences_of_the_reference() {
     let given = ckmf::read("tests/data/everything.ckmf")
         .unwrap()
         .wavefunction;
-    let start = start::with_room(&start::with_cusps(&given).unwrap());
+    let start = start::enlarged(&start::with_cusps(&given).unwrap());
     let space = Space::of(&start);
     assert!(space.terms.len() > 8 && !space.weights.is_empty());
     // The shaders are made for one Ψ, and must follow it to another.

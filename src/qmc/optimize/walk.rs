@@ -63,15 +63,9 @@ impl Tally {
 
     fn add(&mut self, step: &[Outcome]) {
         for (sum, outcome) in self.sums.iter_mut().zip(step) {
-            let p = f64::from(outcome.probability);
-            let here = f64::from(outcome.energy[0]);
-            let there = if p > 0.0 {
-                f64::from(outcome.energy[1])
-            } else {
-                here
-            };
-            *sum += (1.0 - p) * here + p * there;
-            self.squares += (1.0 - p) * here * here + p * there * there;
+            let energy = |end: usize| f64::from(outcome.energy[end]);
+            *sum += outcome.expected(energy);
+            self.squares += outcome.expected(|end| energy(end).powi(2));
         }
         self.steps += 1;
     }

@@ -121,14 +121,14 @@ impl Population {
             .verdict(schedule.time_step, has_run_away, molecule)
     }
 
-    fn measure_moves(&mut self, outcomes: &[Outcome], gain: f64) {
+    fn measure_moves(&mut self, outcomes: &[Outcome], share: f64) {
         let mut sums = [0.0; 2];
         for outcome in outcomes.iter().filter(|o| o.squared_move.is_finite()) {
             sums[0] += f64::from(outcome.probability * outcome.squared_move);
             sums[1] += f64::from(outcome.squared_move);
         }
         for (mean, sum) in self.squared_moves.iter_mut().zip(sums) {
-            *mean += gain * (sum / outcomes.len() as f64 - *mean);
+            *mean += share * (sum / outcomes.len() as f64 - *mean);
         }
     }
 
@@ -154,7 +154,7 @@ impl Population {
         settings: &Settings,
     ) {
         if let Some(energy) = energy {
-            self.estimate += gain(step, schedule) * (energy - self.estimate);
+            self.estimate += share(step, schedule) * (energy - self.estimate);
         }
         let strongest = 1.0 / self.effective_time_step(step);
         let strength = if step.index + 1 < schedule.equilibration {
@@ -210,7 +210,7 @@ impl Population {
 }
 
 /// The share of one step in a running mean, which forgets the start and then averages production.
-fn gain(step: &Step, schedule: &Schedule) -> f64 {
+fn share(step: &Step, schedule: &Schedule) -> f64 {
     let equilibrating = step.index.min(schedule.equilibration);
     1.0 / (1 + equilibrating / 8 + (step.index - equilibrating)) as f64
 }

@@ -52,16 +52,6 @@ impl std::ops::AddAssign for Interventions {
     }
 }
 
-impl Outcome {
-    /// p f(R′) + (1 − p) f(R), which has less noise than f at whichever was chosen.
-    pub(super) fn expected(&self, at: impl Fn(usize) -> f64) -> f64 {
-        match f64::from(self.probability) {
-            p if p > 0.0 => p * at(1) + (1.0 - p) * at(0),
-            _ => at(0),
-        }
-    }
-}
-
 /// Energies here are relative to the run's typical one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Tally {

@@ -26,8 +26,9 @@ pub(super) struct Trace {
     pub rows: Vec<TraceRow>,
     /// A full row holds 2 to this power steps.
     halvings: u8,
-    /// What the last row still has room for.
-    room: u64,
+    /// The steps that the last row can still take.
+    #[serde(rename = "room")]
+    steps_left: u64,
 }
 
 impl Trace {
@@ -37,19 +38,19 @@ impl Trace {
     }
 
     pub fn add(&mut self, row: TraceRow) {
-        if self.room == 0 && self.rows.len() == MOST_ROWS {
+        if self.steps_left == 0 && self.rows.len() == MOST_ROWS {
             let (pairs, _) = self.rows.as_chunks();
             self.rows = pairs.iter().map(|&[a, b]| merged(a, b, 0.5)).collect();
             self.halvings += 1;
         }
         let full = 1 << self.halvings;
         match self.rows.last_mut() {
-            Some(last) if self.room > 0 => {
-                self.room -= 1;
-                *last = merged(*last, row, 1.0 / (full - self.room) as f64);
+            Some(last) if self.steps_left > 0 => {
+                self.steps_left -= 1;
+                *last = merged(*last, row, 1.0 / (full - self.steps_left) as f64);
             }
             _ => {
-                self.room = full - 1;
+                self.steps_left = full - 1;
                 self.rows.push(row);
             }
         }
