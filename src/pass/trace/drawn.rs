@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::Snapshot;
-use crate::gl::{DrawCall, InUse};
+use crate::gl::{AnyTexture, Blend, DrawCall, InUse, Shape};
 use crate::pass::Pass;
 
 /// What [`GpuOptions::on_draw`](crate::GpuOptions::on_draw) is shown.
@@ -32,5 +32,26 @@ impl Drawn<'_> {
         let texture = self.call.targets.iter().chain(inputs).nth(index);
         let texture = texture.context("the draw has no such texture")?;
         Snapshot::of(texture, most_samples)
+    }
+
+    /// Whether the draw's shapes cover `texel`. A NaN elsewhere in a target is an earlier draw's.
+    pub(super) fn covers(&self, [x, y]: [usize; 2]) -> bool {
+        self.call.regions.iter().any(|region| {
+            let [across, up] = [x.wrapping_sub(region.x), y.wrapping_sub(region.y)];
+            across < region.width
+                && up < region.height
+                && (self.call.shape != Shape::PairTriangle || across < up)
+        })
+    }
+
+    /// Whether some of what `target` held before may still show.
+    pub(super) fn may_leave_texels(&self, target: &AnyTexture) -> bool {
+        let call = self.call;
+        let covered: usize = call.regions.iter().map(|region| region.texels()).sum();
+        let whole = target.size[0] * target.size[1];
+        covered < self.in_use.map_or(whole, |part| part.items * part.sections)
+            || call.shape == Shape::PairTriangle
+            || call.blend != Blend::Replace
+            || self.pass.may_skip_texels()
     }
 }

@@ -28,8 +28,8 @@ impl Snapshot {
             json!({
                 "range": channel.range,
                 "rangeShades": channel.range.map(|ends| ends.map(|end| shade(end, channel.range))),
-                "nan": channel.oddities[0],
-                "infinity": channel.oddities[1],
+                "nan": channel.non_finite[0],
+                "infinity": channel.non_finite[1],
             })
         };
         let texels = self.firsts.map(|first| first.map(|(texel, _)| texel));
@@ -90,8 +90,8 @@ impl Snapshot {
         let mut bytes = samples * self.channels.iter().map(each).sum::<usize>();
         let mut text = 400 + 200 * self.channels.len() + self.name.len() + self.legend.about.len();
         if block != [1, 1] {
-            let oddities: usize = self.channels.iter().flat_map(|c| c.oddities).sum();
-            bytes += 8 * oddities.min(samples);
+            let non_finite: usize = self.channels.iter().flat_map(|c| c.non_finite).sum();
+            bytes += 8 * non_finite.min(samples);
             text += (self
                 .close_ups
                 .iter()

@@ -5,14 +5,14 @@ use serde::Serialize;
 /// A value that is not a finite number. The worse kind sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Oddity {
+pub(super) enum NonFinite {
     #[strum(to_string = "NaN")]
     Nan,
     #[strum(to_string = "infinity")]
     Infinity,
 }
 
-impl Oddity {
+impl NonFinite {
     pub(super) const ALL: [Self; 2] = [Self::Nan, Self::Infinity];
 
     #[inline]
@@ -40,7 +40,7 @@ pub struct Finding {
     pub channel: usize,
     /// The target's place among the outputs.
     pub(super) output: usize,
-    pub(super) oddity: Oddity,
+    pub(super) kind: NonFinite,
 }
 
 impl std::fmt::Display for Finding {
@@ -49,7 +49,7 @@ impl std::fmt::Display for Finding {
         write!(
             formatter,
             "draw {} (pass `{}`) wrote the first {}, to channel {channel} of texel ({x}, {y}) of `{}`",
-            self.draw, self.pass, self.oddity, self.texture
+            self.draw, self.pass, self.kind, self.texture
         )
     }
 }

@@ -1,7 +1,7 @@
 //! A record of the passes that were drawn, and the inspector that steps through them.
 //!
 //! [`record`] looks at each draw and chooses which to keep, [`store`] fits their [`Snapshot`]s into
-//! the room that there is, and [`page`] joins them to the scripts in `web`.
+//! the size of a page, and [`page`] joins them to the scripts in `web`.
 
 mod colour;
 mod drawn;
@@ -9,6 +9,7 @@ mod encode;
 mod finding;
 mod page;
 mod passes;
+mod provenance;
 mod record;
 mod snapshot;
 mod step;
@@ -22,7 +23,7 @@ use anyhow::{Context, Result};
 use crate::atomic::write_atomically;
 pub use drawn::Drawn;
 pub use finding::Finding;
-use finding::Oddity;
+use finding::NonFinite;
 use record::Record;
 pub use snapshot::{Channel, Snapshot};
 
@@ -93,12 +94,12 @@ impl Trace {
 
     /// Where a draw first wrote a NaN.
     pub fn first_nan(&self) -> Option<Finding> {
-        self.state().record.firsts[Oddity::Nan as usize].clone()
+        self.state().record.firsts[NonFinite::Nan as usize].clone()
     }
 
     /// Where a draw first wrote an infinity.
     pub fn first_infinity(&self) -> Option<Finding> {
-        self.state().record.firsts[Oddity::Infinity as usize].clone()
+        self.state().record.firsts[NonFinite::Infinity as usize].clone()
     }
 
     /// Whether draws are looked at, as they are at first.

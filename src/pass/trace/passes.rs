@@ -35,11 +35,11 @@ pub(super) struct PassRecord {
 }
 
 impl Passes {
-    /// The place of `pass` in the list. Names may fill `room` bytes, and shaders most of that.
-    pub(super) fn number(&mut self, pass: &Pass, room: usize) -> Option<usize> {
+    /// The place of `pass` in the list. Names may fill `budget` bytes, and shaders most of that.
+    pub(super) fn number(&mut self, pass: &Pass, budget: usize) -> Option<usize> {
         let key = [pass.name(), pass.source().text()].map(|text| xxh3_64(text.as_bytes()));
-        if !self.numbers.contains_key(&key) && self.bytes < room {
-            if !self.source_numbers.contains_key(&key[1]) && self.bytes < room / 8 * 7 {
+        if !self.numbers.contains_key(&key) && self.bytes < budget {
+            if !self.source_numbers.contains_key(&key[1]) && self.bytes < budget / 8 * 7 {
                 let source = encode::source(pass.source());
                 self.bytes += source.to_string().len();
                 self.source_numbers.insert(key[1], self.sources.len());

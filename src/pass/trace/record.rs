@@ -1,18 +1,18 @@
 //! Looking at every draw, and choosing which to keep.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::Drawn;
 use super::colour::palette;
-use super::finding::{Finding, Oddity};
+use super::finding::{Finding, NonFinite};
 use super::passes::Passes;
-use super::step::{Binding, Origin, Step};
+use super::provenance::Provenance;
+use super::step::{Binding, Step};
 use super::store::{Favourite, Store};
-use crate::gl::{AnyTexture, Blend, History, Shape, Writer};
-use crate::pass::Role;
+use crate::gl::{AnyTexture, History};
 
 const FIRST_DRAWS: u64 = 48;
 /// A run of small textures keeps this many of its first draws.
@@ -20,17 +20,13 @@ const FIRST_SMALL_DRAWS: u64 = 500;
 const LAST_DRAWS: usize = 32;
 /// These are kept before the first NaN, the first infinity and the first failure.
 const DRAWS_LEADING_UP: usize = 12;
-const MOST_SIDES: usize = 32;
-const MOST_NAMES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Record {
-    /// The size of the page. Memory holds about four times as much.
-    room: usize,
+    /// The size of the page, in bytes. Memory holds about four times as much.
+    budget: usize,
     renderer: String,
     pub(super) draws: u64,
-    /// The draws before the last [`clear`](Self::clear). Textures remember numbers that include them.
-    forgotten: u64,
     /// The draws that were counted but not looked at.
     unwatched: u64,
     pub(super) firsts: [Option<Finding>; 2],
@@ -43,25 +39,21 @@ pub(super) struct Record {
     kept_bytes: usize,
     last: VecDeque<Step>,
     store: Store,
-    /// The textures that share a name and a size, as the sides of a ping-pong do.
-    sides: HashMap<(String, [usize; 2]), Vec<u64>>,
-    /// For the keys of snapshots and the identities of textures.
-    serial: u64,
+    provenance: Provenance,
 }
 
 impl Record {
-    pub(super) fn new(room: usize) -> Self {
+    pub(super) fn new(budget: usize) -> Self {
         Self {
-            room,
+            budget,
             ..Self::default()
         }
     }
 
     pub(super) fn clear(&mut self) {
         *self = Self {
-            forgotten: self.forgotten + self.draws,
-            serial: self.serial,
-            ..Self::new(self.room)
+            provenance: self.provenance.after(self.draws),
+            ..Self::new(self.budget)
         };
     }
 
@@ -70,10 +62,10 @@ impl Record {
         self.unwatched += 1;
         let pass = self.count(drawn);
         for input in drawn.call.inputs {
-            self.note_read(input.texture);
-            self.side(input.texture);
+            self.provenance.note_read(input.texture, self.draws);
+            self.provenance.side(input.texture);
         }
-        self.note_writes(drawn, pass);
+        self.provenance.note_writes(drawn, self.draws, pass);
     }
 
     /// Looks at a draw that has finished, or has failed with the message `failure`.
@@ -96,8 +88,8 @@ impl Record {
                 old => old.keys().for_each(|key| self.store.release(key)),
             }
         }
-        if self.store.numbers > self.room / 2 {
-            self.store.thin(self.room, &self.favourites());
+        if self.store.numbers > self.budget / 2 {
+            self.store.thin(self.budget, &self.favourites());
         }
         bound.and(looked)
     }
@@ -107,7 +99,7 @@ impl Record {
             self.renderer = drawn.pass.program.device().renderer.clone();
         }
         self.draws += 1;
-        let pass = self.passes.number(drawn.pass, self.room / 6)?;
+        let pass = self.passes.number(drawn.pass, self.budget / 6)?;
         let record = &mut self.passes.records[pass];
         record.draws += 1;
         record.seconds += drawn.seconds;
@@ -117,50 +109,31 @@ impl Record {
         Some(pass)
     }
 
-    fn note_read(&self, texture: &AnyTexture) {
-        let mut history = texture.notes.history.get();
-        let known = history.first_read.filter(|&draw| draw > self.forgotten);
-        history.first_read = known.or(Some(self.forgotten + self.draws));
-        texture.notes.history.set(history);
-    }
-
-    fn note_writes(&self, drawn: &Drawn, pass: Option<usize>) {
-        let number = self.forgotten + self.draws;
-        let outputs = drawn.pass.variables(Role::Output);
-        for (target, output) in drawn.call.targets.iter().zip(outputs) {
-            target.notes.history.set(History {
-                in_use: drawn.in_use,
-                channels: Some(output.components()),
-                ..History::by(Writer::Draw { number, pass })
-            });
-        }
-    }
-
     /// Gives `step` its inputs and outputs. Those that cannot be read are still listed.
     fn bind_textures(&mut self, drawn: &Drawn, step: &mut Step) -> Result<()> {
         let call = drawn.call;
         let mut outcome = Ok(());
         let mut bind = |record: &mut Self, name: &str, texture: &AnyTexture, origin| {
             let is_target = call.targets.iter().any(|t| std::ptr::eq(*t, texture));
-            let counts = |texel| !is_target || is_drawn(drawn, texel);
-            let key = record.next_serial();
-            let held = record.store.hold(texture, key, record.room, counts);
+            let counts = |texel| !is_target || drawn.covers(texel);
+            let key = record.provenance.next_serial();
+            let held = record.store.hold(texture, key, record.budget, counts);
             Binding {
                 variable: name.to_owned(),
                 name: texture.name.clone(),
-                side: record.side(texture),
+                side: record.provenance.side(texture),
                 texture: held.map_err(|error| outcome = Err(error)).ok(),
                 origin,
             }
         };
         for input in call.inputs {
-            self.note_read(input.texture);
-            let origin = Origin::new(input.texture.notes.history.get(), self.forgotten);
+            self.provenance.note_read(input.texture, self.draws);
+            let origin = self.provenance.origin(input.texture.notes.history.get());
             (step.inputs).push(bind(self, &input.name, input.texture, Some(origin)));
         }
         let earlier: Vec<_> = call.targets.iter().map(|t| t.notes.history.get()).collect();
         if step.failure.is_none() {
-            self.note_writes(drawn, step.pass);
+            self.provenance.note_writes(drawn, self.draws, step.pass);
         }
         let outputs = drawn.pass.outputs().zip(call.targets).zip(earlier);
         for (((name, _), target), earlier) in outputs {
@@ -172,36 +145,17 @@ impl Record {
                     ..earlier
                 });
             }
-            let shows = step.failure.is_some() || may_leave_texels(drawn, target);
-            let origin = shows.then(|| Origin::new(earlier, self.forgotten));
+            let shows = step.failure.is_some() || drawn.may_leave_texels(target);
+            let origin = shows.then(|| self.provenance.origin(earlier));
             step.outputs.push(bind(self, name, target, origin));
         }
         outcome
     }
 
-    fn next_serial(&mut self) -> u64 {
-        self.serial += 1;
-        self.serial
-    }
-
-    fn side(&mut self, texture: &AnyTexture) -> Option<usize> {
-        let identity = (texture.notes.identity.get()).unwrap_or_else(|| self.next_serial());
-        texture.notes.identity.set(Some(identity));
-        let key = (texture.name.clone(), texture.size);
-        if self.sides.len() >= MOST_NAMES && !self.sides.contains_key(&key) {
-            return None;
-        }
-        let sides = self.sides.entry(key).or_default();
-        if !sides.contains(&identity) && sides.len() < MOST_SIDES {
-            sides.push(identity);
-        }
-        Some(sides.iter().position(|&side| side == identity)? + 1)
-    }
-
     /// Finds what `step` wrote that is not a number, and decides whether it is kept.
     fn judge(&mut self, drawn: &Drawn, step: &mut Step) -> Result<()> {
         if step.failure.is_none() {
-            step.findings = (Oddity::ALL.iter().filter_map(|&o| self.find(step, o))).collect();
+            step.findings = (NonFinite::ALL.iter().filter_map(|&o| self.find(step, o))).collect();
         }
         let is_first_failure = step.failure.is_some() && self.first_failure.is_none();
         if is_first_failure {
@@ -210,12 +164,12 @@ impl Record {
         let mut is_first = is_first_failure;
         let mut news = Vec::new();
         for finding in &step.findings {
-            let kind = finding.oddity as usize;
+            let kind = finding.kind as usize;
             let of_run = self.firsts[kind].is_none();
             let of_pass = step.pass.is_some_and(|pass| {
                 !std::mem::replace(&mut self.passes.records[pass].has_written[kind], true)
             });
-            if of_run || (of_pass && self.kept_bytes < self.room / 4) {
+            if of_run || (of_pass && self.kept_bytes < self.budget / 4) {
                 news.push(finding.texel);
             }
             self.firsts[kind].get_or_insert_with(|| finding.clone());
@@ -236,12 +190,12 @@ impl Record {
         looked
     }
 
-    fn find(&self, step: &Step, oddity: Oddity) -> Option<Finding> {
+    fn find(&self, step: &Step, kind: NonFinite) -> Option<Finding> {
         step.outputs
             .iter()
             .enumerate()
             .find_map(|(output, target)| {
-                let (texel, channel) = self.store.get(target.texture?).firsts[oddity as usize]?;
+                let (texel, channel) = self.store.get(target.texture?).firsts[kind as usize]?;
                 Some(Finding {
                     draw: step.draw,
                     pass: step.name.clone(),
@@ -249,20 +203,20 @@ impl Record {
                     texel,
                     channel,
                     output,
-                    oddity,
+                    kind,
                 })
             })
     }
 
     /// Whether an ordinary draw is kept. Each reason has its share of the page, so that early draws
-    /// leave room for a pass that comes late.
+    /// leave space for a pass that comes late.
     fn is_due(&self, step: &Step) -> bool {
-        let is_small = step.draw <= FIRST_SMALL_DRAWS && self.store.numbers < self.room / 32;
+        let is_small = step.draw <= FIRST_SMALL_DRAWS && self.store.numbers < self.budget / 32;
         let is_early = step.draw <= FIRST_DRAWS || is_small;
-        let has_room = |share: usize| self.kept_bytes < self.room / share;
-        (is_early && has_room(8))
-            || (step.repetition.is_power_of_two() && has_room(5))
-            || ((step.repetition == 1 || step.failure.is_some()) && has_room(3))
+        let is_within = |share: usize| self.kept_bytes < self.budget / share;
+        (is_early && is_within(8))
+            || (step.repetition.is_power_of_two() && is_within(5))
+            || ((step.repetition == 1 || step.failure.is_some()) && is_within(3))
     }
 
     /// Keeps what the fragment at `texel` most likely read: the same place, in texels and in
@@ -276,7 +230,7 @@ impl Record {
             let in_proportion =
                 [0, 1].map(|axis| ((texel[axis] as f64 + 0.5) * scale(axis)) as usize);
             if let Some(key) = binding.texture {
-                (self.store).look_closely((key, texture), [texel, in_proportion], self.room)?;
+                (self.store).look_closely((key, texture), [texel, in_proportion], self.budget)?;
             }
         }
         Ok(())
@@ -300,7 +254,7 @@ impl Record {
 
     pub(super) fn to_json(&self, reserved: usize) -> String {
         let text = self.passes.bytes + self.steps().map(Step::text_bytes).sum::<usize>();
-        let room = self.room.saturating_sub(reserved + text);
+        let budget = self.budget.saturating_sub(reserved + text);
         let mut data = json!({
             "renderer": self.renderer,
             "draws": self.draws,
@@ -313,28 +267,7 @@ impl Record {
             "sources": self.passes.sources,
             "steps": self.steps().collect::<Vec<_>>(),
         });
-        data["textures"] = self.store.encode(room, &self.favourites());
+        data["textures"] = self.store.encode(budget, &self.favourites());
         data.to_string()
     }
-}
-
-/// Whether the draw's shapes cover `texel`. A NaN elsewhere in a target is an earlier draw's.
-fn is_drawn(drawn: &Drawn, [x, y]: [usize; 2]) -> bool {
-    drawn.call.regions.iter().any(|region| {
-        let [across, up] = [x.wrapping_sub(region.x), y.wrapping_sub(region.y)];
-        across < region.width
-            && up < region.height
-            && (drawn.call.shape != Shape::PairTriangle || across < up)
-    })
-}
-
-/// Whether some of what `target` held before may still show.
-fn may_leave_texels(drawn: &Drawn, target: &AnyTexture) -> bool {
-    let call = drawn.call;
-    let covered: usize = call.regions.iter().map(|region| region.texels()).sum();
-    let whole = target.size[0] * target.size[1];
-    covered < (drawn.in_use).map_or(whole, |part| part.items * part.sections)
-        || call.shape == Shape::PairTriangle
-        || call.blend != Blend::Replace
-        || drawn.pass.may_skip_texels()
 }

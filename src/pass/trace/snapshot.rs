@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::colour::{PADDING, palette, shade};
-use super::finding::Oddity;
+use super::finding::NonFinite;
 use crate::gl::{AnyTexture, Format, Legend, Region};
 
 /// A copy of a texture on the host. Of a large one, it holds one texel of each block: the first NaN
@@ -26,7 +26,7 @@ pub struct Snapshot {
     /// The part of the texture that it shows.
     pub(super) region: Region,
     /// The samples that were chosen for a NaN or an infinity, and their texels.
-    pub(super) chosen: BTreeMap<usize, (Oddity, [usize; 2])>,
+    pub(super) chosen: BTreeMap<usize, (NonFinite, [usize; 2])>,
     /// The width and height outside which there is only padding.
     pub(super) used: [usize; 2],
     /// The first NaN and the first infinity, each with its channel.
@@ -47,7 +47,7 @@ pub struct Channel {
     /// The least and greatest finite value of every texel in use, sampled or not.
     pub(super) range: Option<[f64; 2]>,
     /// How many of those texels are NaN, and how many infinite.
-    pub(super) oddities: [usize; 2],
+    pub(super) non_finite: [usize; 2],
     /// Whether all the samples are alike, so that a page needs only one.
     pub(super) is_constant: bool,
 }
@@ -173,17 +173,17 @@ impl Snapshot {
         let [across, up] = thin.samples();
         let corners = (0..across * up).map(|index| (None, thin.texel_of(index)));
         let mut chosen: Vec<_> = (self.chosen.values())
-            .map(|&(oddity, texel)| (Some(oddity), texel))
+            .map(|&(kind, texel)| (Some(kind), texel))
             .collect();
         chosen.sort_by_key(|&(_, [x, y])| (y, x));
         // A whole snapshot has chosen nothing, since it had no need to.
-        if self.block == [1, 1] && self.has_oddities() {
-            let odd = |index| Some((Some(self.oddity_at(index)?), self.texel_of(index)));
+        if self.block == [1, 1] && self.has_non_finite() {
+            let odd = |index| Some((Some(self.non_finite_at(index)?), self.texel_of(index)));
             chosen.extend((0..self.region.texels()).filter_map(odd));
         }
-        for (oddity, texel) in corners.collect::<Vec<_>>().into_iter().chain(chosen) {
+        for (kind, texel) in corners.collect::<Vec<_>>().into_iter().chain(chosen) {
             let from = self.index_of(texel);
-            if let Some(to) = thin.place(texel, oddity) {
+            if let Some(to) = thin.place(texel, kind) {
                 for (new, old) in thin.channels.iter_mut().zip(&self.channels) {
                     (new.values[to], new.is_padding[to]) = (old.values[from], old.is_padding[from]);
                 }
@@ -192,16 +192,16 @@ impl Snapshot {
         thin
     }
 
-    fn has_oddities(&self) -> bool {
+    fn has_non_finite(&self) -> bool {
         self.channels
             .iter()
-            .any(|channel| channel.oddities != [0, 0])
+            .any(|channel| channel.non_finite != [0, 0])
     }
 
     /// The worst that a sample holds in any channel in use.
-    fn oddity_at(&self, index: usize) -> Option<Oddity> {
+    fn non_finite_at(&self, index: usize) -> Option<NonFinite> {
         let in_use = self.channels.iter().filter(|c| !c.is_padding[index]);
-        in_use.filter_map(|c| Oddity::of(c.values[index])).min()
+        in_use.filter_map(|c| NonFinite::of(c.values[index])).min()
     }
 
     fn reserve(&mut self) {
@@ -220,16 +220,16 @@ impl Snapshot {
 
     /// The sample that `texel` becomes, if it has the best claim in its block so far.
     #[inline]
-    fn place(&mut self, texel: [usize; 2], oddity: Option<Oddity>) -> Option<usize> {
-        let Some(oddity) = oddity.filter(|_| self.block != [1, 1]) else {
+    fn place(&mut self, texel: [usize; 2], kind: Option<NonFinite>) -> Option<usize> {
+        let Some(kind) = kind.filter(|_| self.block != [1, 1]) else {
             let across = (texel[0] - self.region.x) & (self.block[0] - 1);
             let up = (texel[1] - self.region.y) & (self.block[1] - 1);
             return (across + up == 0).then(|| self.index_of(texel));
         };
         let index = self.index_of(texel);
-        let is_worse = (self.chosen.get(&index)).is_none_or(|&(known, _)| oddity < known);
+        let is_worse = (self.chosen.get(&index)).is_none_or(|&(known, _)| kind < known);
         is_worse.then(|| {
-            self.chosen.insert(index, (oddity, texel));
+            self.chosen.insert(index, (kind, texel));
             index
         })
     }
@@ -244,14 +244,14 @@ impl Snapshot {
                 continue;
             }
             is_padding[index] = false;
-            let Some(oddity) = Oddity::of(value) else {
+            let Some(kind) = NonFinite::of(value) else {
                 let [low, high] = channel.range.unwrap_or([value; 2]);
                 channel.range = Some([low.min(value), high.max(value)]);
                 continue;
             };
-            channel.oddities[oddity as usize] += 1;
-            worst = Some(oddity.min(worst.unwrap_or(oddity)));
-            let first = &mut self.firsts[oddity as usize];
+            channel.non_finite[kind as usize] += 1;
+            worst = Some(kind.min(worst.unwrap_or(kind)));
+            let first = &mut self.firsts[kind as usize];
             if first.is_none() && counts(texel) {
                 *first = Some((texel, index));
             }

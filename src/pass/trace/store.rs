@@ -27,7 +27,7 @@ struct Entry {
     users: usize,
 }
 
-/// A snapshot that should stay whole, if it and those before it fit this share of the room.
+/// A snapshot that should stay whole, if it and those before it fit this share of the budget.
 pub(super) struct Favourite {
     pub(super) key: u64,
     pub(super) share: f64,
@@ -45,12 +45,12 @@ impl Store {
     }
 
     /// Adds a user to the snapshot of what `texture` holds, which is taken if there is none, under
-    /// `new_key`. It is whole if that could fit `room` bytes.
+    /// `new_key`. It is whole if that could fit `budget` bytes.
     pub(super) fn hold(
         &mut self,
         texture: &AnyTexture,
         new_key: u64,
-        room: usize,
+        budget: usize,
         counts: impl Fn([usize; 2]) -> bool,
     ) -> Result<u64> {
         let history = texture.notes.history.get();
@@ -59,7 +59,7 @@ impl Store {
             entry.users += 1;
             return Ok(key);
         }
-        let snapshot = take(texture, room, counts)?;
+        let snapshot = take(texture, budget, counts)?;
         self.numbers += numbers(&snapshot);
         self.entries.insert(key, Entry { snapshot, users: 1 });
         texture.notes.history.set(History {
@@ -84,11 +84,11 @@ impl Store {
         &mut self,
         (key, texture): (u64, &AnyTexture),
         texels: [[usize; 2]; 2],
-        room: usize,
+        budget: usize,
     ) -> Result<()> {
         let snapshot = &mut self.entries.get_mut(&key).expect("it is held").snapshot;
         if snapshot.block != [1, 1] {
-            let mut fresh = take(texture, room, |_| true)?;
+            let mut fresh = take(texture, budget, |_| true)?;
             fresh.close_ups = std::mem::take(&mut snapshot.close_ups);
             self.numbers = self.numbers + numbers(&fresh) - numbers(snapshot);
             *snapshot = fresh;
@@ -112,9 +112,9 @@ impl Store {
         Ok(())
     }
 
-    /// Thins the snapshots to what a page of `room` bytes would show of them.
-    pub(super) fn thin(&mut self, room: usize, favourites: &[Favourite]) {
-        let blocks = self.blocks(room, favourites);
+    /// Thins the snapshots to what a page of `budget` bytes would show of them.
+    pub(super) fn thin(&mut self, budget: usize, favourites: &[Favourite]) {
+        let blocks = self.blocks(budget, favourites);
         for (Entry { snapshot, .. }, block) in self.entries.values_mut().zip(blocks) {
             if snapshot.block != block {
                 self.numbers -= numbers(snapshot);
@@ -124,20 +124,20 @@ impl Store {
         }
     }
 
-    /// All of them by key, in about `room` bytes at most.
-    pub(super) fn encode(&self, room: usize, favourites: &[Favourite]) -> Value {
+    /// All of them by key, in about `budget` bytes at most.
+    pub(super) fn encode(&self, budget: usize, favourites: &[Favourite]) -> Value {
         let encode = |((key, Entry { snapshot, .. }), block): ((&u64, &Entry), [usize; 2])| {
             let thinned = (snapshot.block != block).then(|| snapshot.thinned(block));
             let value = thinned.as_ref().unwrap_or(snapshot).encode();
             (key.to_string(), value)
         };
-        let blocks = self.blocks(room, favourites);
+        let blocks = self.blocks(budget, favourites);
         self.entries.iter().zip(blocks).map(encode).collect()
     }
 
     /// The block of each snapshot. Favourites stay whole while they fit. The others get the same
-    /// count of numbers, as many as there is room for, and a favourite among them gets more.
-    fn blocks(&self, room: usize, favourites: &[Favourite]) -> Vec<[usize; 2]> {
+    /// count of numbers, as many as fit, and a favourite among them gets more.
+    fn blocks(&self, budget: usize, favourites: &[Favourite]) -> Vec<[usize; 2]> {
         const FAVOUR: usize = 16;
         let mut factors = BTreeMap::new();
         let mut spent = 0;
@@ -145,7 +145,7 @@ impl Store {
             let snapshot = self.get(key);
             let bytes = snapshot.encoded_bytes(snapshot.block);
             factors.entry(key).or_insert_with(|| {
-                let fits = (spent + bytes) as f64 <= share * room as f64;
+                let fits = (spent + bytes) as f64 <= share * budget as f64;
                 spent += if fits { bytes } else { 0 };
                 if fits { usize::MAX } else { FAVOUR }
             });
@@ -160,7 +160,7 @@ impl Store {
                 block
             };
             let blocks = self.entries.iter().map(block).collect();
-            if bytes <= room || most_numbers <= FEWEST_NUMBERS {
+            if bytes <= budget || most_numbers <= FEWEST_NUMBERS {
                 return blocks;
             }
             most_numbers /= 2;
@@ -170,10 +170,10 @@ impl Store {
 
 fn take(
     texture: &AnyTexture,
-    room: usize,
+    budget: usize,
     counts: impl Fn([usize; 2]) -> bool,
 ) -> Result<Snapshot> {
-    let most_texels = (room / BYTES_PER_NUMBER).max(FEWEST_NUMBERS) / texture.format.channels;
+    let most_texels = (budget / BYTES_PER_NUMBER).max(FEWEST_NUMBERS) / texture.format.channels;
     Snapshot::take(texture, Region::whole(texture.size), most_texels, counts)
 }
 

@@ -10,7 +10,7 @@ use symptom::Symptom;
 
 /// What an exercise should give, and what to say about the likely wrong answers.
 ///
-/// `docs/pipelines.md` describes its file.
+/// `docs/teaching.md` describes its file.
 ///
 /// ```
 /// use fragmath::formats::Disk;

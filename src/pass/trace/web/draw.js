@@ -4,7 +4,7 @@
 /** @import { Binding, Finding, Origin, Pair, Step, TraceData } from "./types.js" */
 import { button, fill, make, pane } from "./dom.js";
 import { linkTo } from "./list.js";
-import { CHANNEL_NAMES, ODDITY_NAMES, coordinates, counted } from "./numbers.js";
+import { CHANNEL_NAMES, NON_FINITE_NAMES, coordinates, counted } from "./numbers.js";
 import { GEOMETRY_SIDE, paintGeometry } from "./paint.js";
 import { Picture } from "./picture.js";
 import { needsTwoLines, newReadout, remarksOn, valuesAt } from "./readout.js";
@@ -26,9 +26,9 @@ function wordsFor(trace, { kind, draw, pass, isCopy }) {
  * What a draw wrote that is not finite, and whether its inputs are to blame.
  * @type {(trace: TraceData, step: Step, finding: Finding) => HTMLElement}
  */
-export function explanation(trace, step, { oddity, texel, texture, channel, output }) {
-  const isFirst = trace.firsts.some((first) => first.draw === step.draw && first.oddity === oddity);
-  const name = ODDITY_NAMES[oddity];
+export function explanation(trace, step, { kind, texel, texture, channel, output }) {
+  const isFirst = trace.firsts.some((first) => first.draw === step.draw && first.kind === kind);
+  const name = NON_FINITE_NAMES[kind];
   const target = trace.textures[step.outputs[output].texture ?? -1];
   const where = `texel ${coordinates(texel)} of “${texture}”${target.channels.length > 1 ? `, channel ${CHANNEL_NAMES[channel]}` : ""}`;
   const held = step.inputs.flatMap(({ variable, texture: key }) => {
@@ -37,7 +37,7 @@ export function explanation(trace, step, { oddity, texel, texture, channel, outp
       data?.channels.some((summary) => summary[kind]),
     );
     const words = kinds.map(
-      (kind) => `${ODDITY_NAMES[kind]}${data.firsts[kind] ? ` at ${coordinates(data.firsts[kind])}` : ""}`,
+      (kind) => `${NON_FINITE_NAMES[kind]}${data.firsts[kind] ? ` at ${coordinates(data.firsts[kind])}` : ""}`,
     );
     if (data?.oddPadding && !words.length) words.push("NaN or infinity in its padding");
     return words.length ? [`${variable} holds ${words.join(" and ")}`] : [];
@@ -45,7 +45,7 @@ export function explanation(trace, step, { oddity, texel, texture, channel, outp
   const cause = held.length ? `Its input ${held.join("; ")}.` : "The textures that it read are all finite.";
   return make(
     "p",
-    `notice ${oddity}-edge`,
+    `notice ${kind}-edge`,
     make("b", "", isFirst ? `The first ${name} of the run` : `It wrote ${name}`),
     `: ${where}. ${cause}`,
   );

@@ -5,7 +5,7 @@
 import { button, fill, make, menu, obey, watchSize } from "./dom.js";
 import { DrawView, explanation } from "./draw.js";
 import { linkTo, listItems, troubleOf } from "./list.js";
-import { ODDITY_NAMES, clamp, counted, duration, grouped } from "./numbers.js";
+import { NON_FINITE_NAMES, clamp, counted, duration, grouped } from "./numbers.js";
 import { shaderView } from "./shader.js";
 import { Viewer } from "./viewer.js";
 
@@ -85,9 +85,9 @@ class Inspector {
         (step) => new Option(`${step.draw} ${step.name} ${troubleOf(step)?.[1] ?? ""}`, String(step.draw)),
       ),
     );
-    const alarms = trace.firsts.map(({ oddity, draw }) => ({
-      kind: String(oddity),
-      text: `First ${ODDITY_NAMES[oddity]}`,
+    const alarms = trace.firsts.map(({ kind, draw }) => ({
+      kind: String(kind),
+      text: `First ${NON_FINITE_NAMES[kind]}`,
       draw,
     }));
     if (trace.firstFailure) alarms.push({ kind: "failed", text: "Failure", draw: trace.firstFailure });
@@ -105,7 +105,7 @@ class Inspector {
   /** The draw that most needs looking at. */
   trouble() {
     const [first] = this.trace?.firsts ?? [];
-    return first?.oddity === "nan" ? first.draw : (this.trace?.firstFailure ?? first?.draw);
+    return first?.kind === "nan" ? first.draw : (this.trace?.firstFailure ?? first?.draw);
   }
 
   /** @param {Binding} binding */

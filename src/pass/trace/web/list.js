@@ -21,7 +21,7 @@ export function linkTo(draw, ...children) {
  */
 export function troubleOf({ failure, findings }) {
   if (failure) return ["failed", "failed"];
-  return findings.length ? [findings[0].oddity, findings[0].oddity === "nan" ? "NaN" : "∞"] : null;
+  return findings.length ? [findings[0].kind, findings[0].kind === "nan" ? "NaN" : "∞"] : null;
 }
 
 /** @param {TraceData} trace */

@@ -1,11 +1,11 @@
 // Numbers as text.
 
-/** @import { Oddity, Pair } from "./types.js" */
+/** @import { NonFinite, Pair } from "./types.js" */
 
 export const CHANNEL_NAMES = "rgba";
 
-/** @type {Record<Oddity, string>} */
-export const ODDITY_NAMES = { nan: "NaN", infinity: "infinity" };
+/** @type {Record<NonFinite, string>} */
+export const NON_FINITE_NAMES = { nan: "NaN", infinity: "infinity" };
 
 /** @param {number} count */
 export const grouped = (count) => count.toLocaleString("en");

@@ -162,7 +162,7 @@ function paintTiles(pen, frame, { data: { tile, size } }) {
  * A NaN or an infinity that is too small to see gets a dot, and a ring too if there are few.
  * @type {(pen: Pen, frame: Frame, texels: Texels, channel: number) => void}
  */
-function paintOddities(pen, frame, texels, channel) {
+function paintNonFinite(pen, frame, texels, channel) {
   if (Math.min(...frame.cell) >= PLAIN_CELL) return;
   for (const texel of texels.odd) {
     const shades = (texels.read(texel) ?? []).map(({ shade }) => shade);
@@ -223,7 +223,7 @@ export function paintChannel(pen, frame, texels, channel) {
   }
   paintCells(pen, frame, texels, channel);
   paintTiles(pen, frame, texels);
-  paintOddities(pen, frame, texels, channel);
+  paintNonFinite(pen, frame, texels, channel);
 }
 
 /**

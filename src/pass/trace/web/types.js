@@ -3,7 +3,7 @@
 
 /** @typedef {[number, number]} Pair  x and y, or a width and a height. */
 /** @typedef {[number, number, number][]} Palette  The colour of each shade. */
-/** @typedef {"nan" | "infinity"} Oddity */
+/** @typedef {"nan" | "infinity"} NonFinite */
 
 /**
  * One texel from each block of a rectangle.
@@ -33,7 +33,7 @@
  * @property {?Pair} tile
  * @property {?[string, number]} array  The name of the array that it holds, and its number of axes.
  * @property {Pair} used  Beyond this there is only padding.
- * @property {Record<Oddity, ?Pair>} firsts
+ * @property {Record<NonFinite, ?Pair>} firsts
  * @property {number} oddPadding  The NaNs and infinities in the padding.
  * @property {ChannelData[]} channels
  * @property {PatchData[]} patches  The whole texture, and then close-ups.
@@ -62,7 +62,7 @@
 /**
  * @typedef {object} Finding
  * @property {number} draw
- * @property {Oddity} oddity
+ * @property {NonFinite} kind
  * @property {number} output
  * @property {string} texture
  * @property {Pair} texel

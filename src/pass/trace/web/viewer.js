@@ -40,14 +40,14 @@ export class Viewer {
     for (const field of this.fields) {
       field.onchange = () => this.picture?.goTo(pair((axis) => Math.floor(this.fields[axis].valueAsNumber) || 0));
     }
-    this.oddity = button("", "Go to the first value that is not finite", () => this.goToOddity(), "badge");
+    this.finder = button("", "Go to the first value that is not finite", () => this.goToNonFinite(), "badge");
     this.title = make("p", "title");
     this.stage = make("div", "room");
     this.readout = newReadout();
     this.tools = make(
       "div",
       "tools",
-      this.oddity,
+      this.finder,
       this.modes,
       ...this.fields,
       button("−", "Zoom out", () => this.picture?.zoomBy(0.5)),
@@ -90,9 +90,9 @@ export class Viewer {
       this.modes.value = this.mode;
     }
     this.readout.classList.toggle("fm-tall", needsTwoLines(texels));
-    this.oddity.hidden = !firsts.nan && !firsts.infinity;
-    this.oddity.textContent = firsts.nan ? "Find NaN" : "Find ∞";
-    this.oddity.className = firsts.nan ? "fm-nan" : "fm-infinity";
+    this.finder.hidden = !firsts.nan && !firsts.infinity;
+    this.finder.textContent = firsts.nan ? "Find NaN" : "Find ∞";
+    this.finder.className = firsts.nan ? "fm-nan" : "fm-infinity";
     this.paint();
   }
 
@@ -139,7 +139,7 @@ export class Viewer {
     this.point(texel, true);
   }
 
-  goToOddity() {
+  goToNonFinite() {
     const firsts = this.picture?.texels.data.firsts;
     const texel = firsts?.nan ?? firsts?.infinity;
     if (texel) this.closeIn(texel);
