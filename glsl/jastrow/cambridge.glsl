@@ -1,5 +1,5 @@
 // u = (x - 1)^power p(x) below x = 1, and 0 beyond. Here p1 is p' and p2 is p''.
-void NAME(REAL r, REAL over_r, out REAL u, out REAL pull, out REAL half_laplacian) {
+void NAME(REAL r, REAL over_r, out REAL u, out REAL slope_over_r, out REAL half_laplacian) {
     REAL x = r * INVERSE_CUTOFF;
     REAL inside = 1.0 - step(1.0, x);
     x *= inside;
@@ -11,6 +11,6 @@ HORNER
     p0 = p0 * (x - 1.0);
 #end
     u = p0 * inside;
-    pull = p1 * inside * INVERSE_CUTOFF * over_r;
-    half_laplacian = pull + p2 * inside * (0.5 * INVERSE_CUTOFF * INVERSE_CUTOFF);
+    slope_over_r = p1 * inside * INVERSE_CUTOFF * over_r;
+    half_laplacian = slope_over_r + p2 * inside * (0.5 * INVERSE_CUTOFF * INVERSE_CUTOFF);
 }

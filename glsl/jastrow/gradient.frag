@@ -1,5 +1,5 @@
-// The gradient for one electron. A block holds each pair's pull on its electron y, so the pulls in
-// this electron's row are added, and those in its column are subtracted.
+// The gradient for one electron. A block holds each pair's part of the gradient for its electron y,
+// and the part for x is the opposite. So this electron's row is added, and its column subtracted.
 #for B in BLOCKS
 uniform sampler2DRect block_B;
 #end

@@ -25,7 +25,11 @@ use crate::pass::{Draw, Gpu, Grid, Limits, Pass, Region, Shape, Template, Textur
 const PAIR_TEXTURES: [(&str, &str, usize); 3] = [
     ("separations", "A pair's direction and distance", 4),
     ("scalars", "A pair's part of ln J and ∇² ln J", 2),
-    ("pulls", "A pair's part of ∇ ln J for its electron y", 3),
+    (
+        "pair gradients",
+        "A pair's part of ∇ ln J for its electron y",
+        3,
+    ),
 ];
 
 pub(super) struct Blocks {
@@ -47,7 +51,7 @@ struct Block {
     size: [usize; 2],
     separation: Pass,
     polynomial: Pass,
-    /// Separations, scalars and pulls. No batch needs them after its run, so all share them.
+    /// Separations, scalars and gradients. No batch needs them after its run, so all share them.
     textures: Vec<Texture>,
 }
 

@@ -28,9 +28,9 @@ pub fn reference(
                 values.ln_jastrow[walker] += u.value;
                 values.laplacian[walker] += 2.0 * u.laplacian(r);
                 for axis in 0..3 {
-                    let pull = u.slope * apart[axis] / r;
-                    values.gradient[[walker, i, axis]] += pull;
-                    values.gradient[[walker, j, axis]] -= pull;
+                    let component = u.slope * apart[axis] / r;
+                    values.gradient[[walker, i, axis]] += component;
+                    values.gradient[[walker, j, axis]] -= component;
                 }
             }
         }

@@ -41,14 +41,14 @@ pub(super) struct Rings {
     passes: Vec<(usize, Rc<Pass>)>,
 }
 
-/// The fragments of a walker's set.
-fn quads(electrons: usize) -> usize {
+/// The groups of four in a walker's set, each of which is a fragment.
+fn quartets(electrons: usize) -> usize {
     electrons.div_ceil(4)
 }
 
 /// The texels that the last fragment needs to go once round.
 fn ring_texels(electrons: usize) -> usize {
-    quads(electrons) + electrons / 4 + 1
+    quartets(electrons) + electrons / 4 + 1
 }
 
 impl Rings {
@@ -96,7 +96,7 @@ fn source(stream: Stream, sets: &Sets, own: usize) -> Result<Source> {
     Template::new(glsl!("jastrow/rings.frag"))
         .replace("STREAM", stream.glsl()?)
         .replace("ELECTRONS", sets.sizes[own])
-        .replace("QUADS", quads(sets.sizes[own]))
+        .replace("QUARTETS", quartets(sets.sizes[own]))
         .replace("OWN_TEXELS", ring_texels(sets.sizes[own]))
         .list("RINGS", rings)
         .finish()
@@ -104,7 +104,7 @@ fn source(stream: Stream, sets: &Sets, own: usize) -> Result<Source> {
 
 impl Design for Rings {
     fn allocate(&mut self, walkers: usize, electrons: &[Range<usize>; 2]) -> Result<Vec<Batch>> {
-        let room = self.stream.capacity().min(self.gpu.limits().batch_texels);
+        let most_texels = self.stream.capacity().min(self.gpu.limits().batch_texels);
         let batch = |walkers: Range<usize>| {
             let streams = |name, per_walker: usize, count| {
                 let length = walkers.len() * per_walker;
@@ -123,7 +123,7 @@ impl Design for Rings {
             for &(set, _) in &self.passes {
                 results.extend(streams(
                     ["sums up", "sums down"][set],
-                    quads(self.sizes[set]),
+                    quartets(self.sizes[set]),
                     TARGETS,
                 )?);
             }
@@ -141,7 +141,7 @@ impl Design for Rings {
             })
         };
         let longest = ring_texels(self.sizes[0].max(self.sizes[1]));
-        spans(walkers, room / longest).map(batch).collect()
+        spans(walkers, most_texels / longest).map(batch).collect()
     }
 
     fn load(&self, batch: &mut Batch, set: usize, walkers: &[&[[f32; 3]]]) -> Result<()> {
@@ -168,7 +168,7 @@ impl Design for Rings {
                     draw = draw.input(&format!("{axis}_{ring}"), texture);
                 }
             }
-            draw.first(batch.walkers.len() * quads(self.sizes[*set]))
+            draw.first(batch.walkers.len() * quartets(self.sizes[*set]))
                 .draw(targets)?;
         }
         Ok(())
@@ -178,7 +178,7 @@ impl Design for Rings {
         for (&(set, _), targets) in self.passes.iter().zip(batch.results.chunks(TARGETS)) {
             for (target, texture) in targets.iter().enumerate() {
                 let texels = texture.read()?;
-                let by_walker = texels.chunks_exact(quads(self.sizes[set]));
+                let by_walker = texels.chunks_exact(quartets(self.sizes[set]));
                 for (walker, texels) in batch.walkers.clone().zip(by_walker) {
                     if target == TARGETS - 1 {
                         texels

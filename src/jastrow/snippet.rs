@@ -38,8 +38,9 @@ impl Parameters {
 }
 
 impl Correlation {
-    /// Defines `void name(real r, real over_r, out real u, out real pull, out real half_laplacian)`,
-    /// where `real` is `float` or a vector type. The pull is u′/r, and the Laplacian u″ + 2u′/r.
+    /// Defines `void name(real r, real over_r, out real u, out real slope_over_r, out real
+    /// half_laplacian)`, where `real` is `float` or a vector type. The gradient of u is u′/r times
+    /// the separation, and its Laplacian is u″ + 2u′/r.
     pub(crate) fn glsl(&self, name: &str, real: &str, free: &mut Parameters) -> Result<Source> {
         let mut pade = |numerator, denominator| -> Result<Template> {
             let mut chains = derivatives("n", numerator, free)?;
