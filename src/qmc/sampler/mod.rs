@@ -4,6 +4,7 @@ mod blocking;
 mod census;
 mod checkpoint;
 mod drift;
+mod fingerprint;
 mod molecule;
 #[cfg(feature = "mpi")]
 mod mpi;

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::blocking::{Blocking, Moments};
 use super::team::Team;
-use crate::qmc::engine::Outcome;
 
 /// Enough independent walkers for their scatter to give an error on its own.
 const ENOUGH_WALKERS: u64 = 16;
