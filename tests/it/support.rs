@@ -99,3 +99,16 @@ pub fn failure(command: &mut Command) -> String {
     assert_eq!(output.status.code(), Some(1), "{message}");
     message
 }
+
+/// Sends the signal called `name`, such as `INT`, to a command that a test has started.
+#[cfg(unix)]
+pub fn send_signal(child: &std::process::Child, name: &str) {
+    let kill = format!("kill -{name} {}", child.id());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &kill])
+            .status()
+            .unwrap()
+            .success()
+    );
+}

@@ -1,3 +1,5 @@
+use std::f64::consts::PI;
+
 use fragmath::formats::input::{self, Options};
 use fragmath::formats::{molden, nwchem};
 use fragmath::qmc::{Molecule, Nucleus, Primitive, Shell, Wavefunction, reference};
@@ -113,6 +115,56 @@ fn each_programs_cartesian_shells_are_found() {
     }
     let unknown = message(bare(&written(|d, _| d), None));
     assert!(unknown.contains("not orthonormal"), "{unknown}");
+}
+
+/// PySCF writes no h shell, so this one is made, normalised and evaluated here.
+#[test]
+fn cartesian_h_shells_are_found_in_either_order() {
+    const EXPONENT: f64 = 0.8;
+    let at = [0.7_f64, -1.1, 0.9];
+    let alphabetical = (0..=5)
+        .rev()
+        .flat_map(|a| (0..=5 - a).map(move |c| [a, 5 - a - c, c]));
+    let mut terms: Vec<([i32; 3], f64)> = alphabetical
+        .zip(1..)
+        .map(|(powers, k)| (powers, f64::from(k * k).sin()))
+        .collect();
+    // The mean of xⁿ in a normal distribution, and of a product of two monomials.
+    let moment = |n: i32| f64::from((1 - n % 2) * (1..n).step_by(2).product::<i32>());
+    let mean = |p: [i32; 3], q: [i32; 3]| (0..3).map(|i| moment(p[i] + q[i])).product::<f64>();
+    let overlap = |p, q| mean(p, q) / (mean(p, p) * mean(q, q)).sqrt();
+    let with_all = |&(p, a): &_| terms.iter().map(|&(q, b)| overlap(p, q) * b).sum::<f64>() * a;
+    let norm = terms.iter().map(with_all).sum::<f64>().sqrt();
+
+    let r_squared: f64 = at.iter().map(|x| x * x).sum();
+    let gaussian = (2.0 * EXPONENT / PI).powf(0.75)
+        * (4.0 * EXPONENT).powf(2.5)
+        * (-EXPONENT * r_squared).exp();
+    let monomial =
+        |p: [i32; 3]| (0..3).map(|i| at[i].powi(p[i])).product::<f64>() / mean(p, p).sqrt();
+    let expected = terms
+        .iter()
+        .map(|&(p, c)| c / norm * monomial(p) * gaussian)
+        .sum::<f64>();
+
+    for _ in ["alphabetical", "reversed"] {
+        let mut text = format!(
+            "[Atoms] AU\nH 1 1 0 0 0\n[GTO]\n1 0\nh 1 1.0\n{EXPONENT} 1.0\n\n[MO]\nOccup= 1\n"
+        );
+        text.extend(
+            (1..)
+                .zip(&terms)
+                .map(|(k, (_, c))| format!("{k} {}\n", c / norm)),
+        );
+        let values = reference(
+            &bare(&text, None).unwrap(),
+            array![[[at[0], at[1], at[2]]]].view(),
+        )
+        .unwrap();
+        let found = values.ln_abs_psi[0].exp() * values.sign[0];
+        assert!((found / expected - 1.0).abs() < 1e-9, "{found} {expected}");
+        terms.reverse();
+    }
 }
 
 #[test]

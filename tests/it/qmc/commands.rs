@@ -10,6 +10,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{bundled, positions, presets};
+#[cfg(unix)]
+use crate::support::send_signal;
 use crate::support::{backend, failure, fragmath, json};
 
 /// A folder that holds `he.ckmf`, with `flags` added to it.
@@ -153,10 +155,7 @@ fn a_signal_to_stop_gives_the_result_so_far() {
     for signal in ["INT", "TERM", "HUP"] {
         let folder = helium("");
         let child = run_in_production(&folder);
-        let sent = std::process::Command::new("sh")
-            .args(["-c", &format!("kill -{signal} {}", child.id())])
-            .status();
-        assert!(sent.unwrap().success());
+        send_signal(&child, signal);
         assert_eq!(result_so_far(&folder, child), Some(0));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
     }

@@ -71,6 +71,40 @@ fn the_command_brings_helium_near_its_exact_energy() {
     assert!(!folder.path().join("new.ckmf").exists());
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_ends_the_iterations_and_still_writes_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy("examples/data/li.ckmf", folder.path().join("li.ckmf")).unwrap();
+    let mut command = fragmath(
+        folder.path(),
+        "optimize li.ckmf -o out.ckmf --seed 1 --json",
+    );
+    let mut child = command
+        .stdout(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    // It begins to catch SIGTERM just after SIGINT, and just before its first sample.
+    let status = format!("/proc/{}/status", child.id());
+    let catches_sigterm = || {
+        let status = std::fs::read_to_string(&status).unwrap();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:"));
+        u128::from_str_radix(mask.unwrap().trim(), 16).unwrap() & 1 << 14 != 0
+    };
+    while !catches_sigterm() {
+        assert_eq!(child.try_wait().unwrap(), None, "it ended by itself");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    crate::support::send_signal(&child, "INT");
+
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    let result: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(result["converged"], false);
+    let written = ckmf::read(folder.path().join("out.ckmf")).unwrap();
+    assert!((written.energy.unwrap() + 7.46).abs() < 0.2, "{result}");
+}
+
 #[test]
 fn stopping_before_any_step_gives_back_what_was_given() {
     let psi = bundled("he").wavefunction;

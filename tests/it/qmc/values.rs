@@ -1,5 +1,6 @@
 //! Ψ and its local energy at given positions.
 
+use fragmath::formats::input;
 use fragmath::jastrow::PairFunctions;
 use fragmath::qmc::{Energy, EnergyValues, Wavefunction, reference};
 use fragmath::{Gpu, Preset};
@@ -64,6 +65,15 @@ fn open_shells_and_one_electron_match_the_reference() {
     for (name, walkers) in [("h", 1), ("li", 13), ("water", 7)] {
         let psi = bundled(name).wavefunction;
         assert_presets_match_reference(&psi, &positions(&psi, walkers));
+    }
+}
+
+/// They get a Jastrow factor and cusps of forms that the program of 2005 never read.
+#[test]
+fn molden_files_match_the_reference() {
+    for path in ["examples/data/water.molden", "tests/data/spherical.molden"] {
+        let psi = input::read(path, &Default::default()).unwrap().wavefunction;
+        assert_presets_match_reference(&psi, &positions(&psi, 7));
     }
 }
 
