@@ -7,7 +7,7 @@ use ndarray::Array3;
 use serde_json::Value;
 
 use super::{assert_near, numbers, settings};
-use crate::support::{gpu, message, shared};
+use crate::support::{gpu, message, presets, shared};
 
 fn json(name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(shared(&format!("molden/{name}"))).unwrap()).unwrap()
@@ -44,23 +44,29 @@ fn every_file_gives_its_values_or_is_refused() {
             assert!(message(read(&case, false)).contains("--ecp"));
         }
         let psi = read(&case, true).unwrap();
-        let mut energy = Energy::new(&gpu, &psi, Preset::Tuned).unwrap();
+        let presets = presets().into_iter();
+        let presets = presets.filter(|&preset| preset == Preset::Tuned || !has_potentials);
+        let mut energies: Vec<_> = presets
+            .map(|p| Energy::new(&gpu, &psi, p).unwrap())
+            .collect();
         for expected in configurations {
             let shape = (1, psi.spins.total(), 3);
             let at = Array3::from_shape_vec(shape, numbers(&expected["positions"])).unwrap();
-            let found = energy.evaluate(at.view()).unwrap();
             let number = |key: &str| expected[key].as_f64().unwrap();
             let (kinetic, total) = (number("kinetic"), number("local_energy"));
             let tolerance = 1e-5 * (kinetic.abs() + (total - kinetic).abs());
             // That leaves out the quadrature, which is itself to be within 1e-3.
             let of_total = if has_potentials { 1e-3 } else { f64::MAX };
-            for (found, expected, tolerance) in [
-                (found.sign[0], number("sign"), 0.0),
-                (found.ln_abs_psi[0], number("ln_abs_psi"), 1e-3),
-                (found.kinetic[0], kinetic, tolerance),
-                (found.local_energy[0], total, tolerance.min(of_total)),
-            ] {
-                assert!((found - expected).abs() <= tolerance, "{found}: {case}");
+            for energy in &mut energies {
+                let found = energy.evaluate(at.view()).unwrap();
+                for (found, expected, tolerance) in [
+                    (found.sign[0], number("sign"), 0.0),
+                    (found.ln_abs_psi[0], number("ln_abs_psi"), 1e-3),
+                    (found.kinetic[0], kinetic, tolerance),
+                    (found.local_energy[0], total, tolerance.min(of_total)),
+                ] {
+                    assert!((found - expected).abs() <= tolerance, "{found}: {case}");
+                }
             }
             checked += 1;
         }
