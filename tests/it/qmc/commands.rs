@@ -4,7 +4,7 @@ use std::fs;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use fragmath::formats::{ckmf, npy};
+use fragmath::formats::{ckmf, input, npy};
 use fragmath::qmc::reference;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -234,4 +234,18 @@ fn mistakes_are_named_before_the_run_starts() {
         .unwrap();
     assert_eq!(misnamed.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&misnamed.stderr).contains("must end in .svg"));
+}
+
+#[test]
+fn jastrow_takes_the_default_factor_of_a_molden_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("water.molden");
+    fs::copy("examples/data/water.molden", &path).unwrap();
+    let psi = input::read(path, &Default::default()).unwrap().wavefunction;
+    let at = positions(&psi, 2);
+    npy::write(folder.path().join("at.npy"), &at).unwrap();
+    let found = json(&mut command(&folder, "jastrow water.molden at.npy"));
+    let expected = fragmath::jastrow::reference(&psi.pair_functions, psi.spins, at.view());
+    let found = found["ln_jastrow"][1].as_f64().unwrap();
+    approx::assert_relative_eq!(found, expected.ln_jastrow[1], max_relative = 1e-5);
 }

@@ -4,17 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use fragmath::formats::ckmf;
 use fragmath::jastrow::Jastrow;
 
-use super::energy::{nested, read_positions};
+use super::energy::{InputArguments, nested, read_positions};
 use crate::session::Session;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A QMcBeaver input file
-    #[arg(value_name = "INPUT.ckmf")]
-    input: PathBuf,
+    #[command(flatten)]
+    input: InputArguments,
     /// [walkers, electrons, 3] in bohr, with spin up first
     #[arg(value_name = "POSITIONS.npy")]
     positions: PathBuf,
@@ -25,9 +23,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, session: &Session) -> Result<()> {
-        let files = session.files().input(&self.input);
-        files.input(&self.positions).check()?;
-        let wavefunction = ckmf::read(&self.input)?.wavefunction;
+        self.input.files(session).input(&self.positions).check()?;
+        let wavefunction = self.input.read()?.wavefunction;
         let in_file = || format!("cannot use {}", self.positions.display());
         let positions = read_positions(&self.positions, wavefunction.spins.total())?;
 
