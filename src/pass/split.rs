@@ -12,7 +12,8 @@ use super::{Legend, Limits, Region};
 /// ```
 pub fn spans(total: usize, most: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     let count = total.div_ceil(most.max(1));
-    let edge = move |index: usize| (index * total).div_ceil(count);
+    // The product need not fit a browser's 32 bits.
+    let edge = move |index: usize| (index as u64 * total as u64).div_ceil(count as u64) as usize;
     (0..count).map(move |index| edge(index)..edge(index + 1))
 }
 
