@@ -44,5 +44,5 @@ try:
     psi = fragmath.Wavefunction(field, bare=given.bare)
     (psi if given.bare or given.b is None else psi.with_pade(given.b)).save(given.output)
 except (RuntimeError, ValueError, KeyError, IndexError, OSError) as error:
-    sys.exit(f"cannot make {given.output}: {error}")
+    sys.exit(f"cannot make {given.output}: {error}".replace("the argument `ecp`", "--ecp"))
 print(f"Hartree-Fock energy: {field.e_tot:.8f} hartree")

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the playground, a static site, into the folder given. It needs Rust, and Node.js 20 or later.
+# Builds the playground, a static site, into the folder given. It needs Rust, and Node.js 20.11 or later.
 set -eu
 
 if [ $# != 1 ] || [ -z "$1" ] || [ "${1#-}" != "$1" ]; then
@@ -7,7 +7,7 @@ if [ $# != 1 ] || [ -z "$1" ] || [ "${1#-}" != "$1" ]; then
     exit 2
 fi
 if ! command -v npm >/dev/null; then
-    echo "The playground is bundled by Node.js 20 or later, with npm. Install them, and try again." >&2
+    echo "The playground is bundled by Node.js 20.11 or later, with npm. Install them, and try again." >&2
     exit 1
 fi
 if [ -e "$1/index.html" ] && ! grep -q '<title>fragmath playground</title>' "$1/index.html"; then
