@@ -179,13 +179,15 @@ impl Display for Difference {
             0.0 => format!("{:?}", z.re),
             _ => format!("{:?}{:+?}i", z.re, z.im),
         };
+        // To four digits, and spelt as the other numbers are.
+        let rounded = format!("{:.3e}", self.distance).parse();
         write!(
             formatter,
-            "at {:?}{place}: {} where {} was expected, a difference of {:.3e}",
+            "at {:?}{place}: {} where {} was expected, a difference of {:?}",
             self.index,
             number(self.result),
             number(self.expected),
-            self.distance
+            rounded.unwrap_or(self.distance)
         )
     }
 }

@@ -114,6 +114,10 @@ impl Checks<'_> {
         let mut verdicts = Vec::new();
         for (path, expected) in self.expected {
             let name = expected.output().to_owned();
+            let [passes, fails] = match expected {
+                Expected::Contents(..) => ["matches", "differs from"],
+                Expected::Scheme(_) => ["passes", "does not pass"],
+            };
             let mut verdict = json!({ "output": name, "file": path.to_string_lossy() });
             let outcome = expected.into_scheme(run).and_then(|mut scheme| {
                 scheme.tolerance = self.options.tolerance.unwrap_or(scheme.tolerance);
@@ -128,10 +132,8 @@ impl Checks<'_> {
             verdicts.push(verdict);
             let path = path.display();
             match outcome {
-                Ok(words) => report = report.text(format!("`{name}` matches {path}: {words}")),
-                Err(error) => {
-                    attempts.push(Err(error.context(format!("`{name}` differs from {path}"))))
-                }
+                Ok(words) => report = report.text(format!("`{name}` {passes} {path}: {words}")),
+                Err(error) => attempts.push(Err(error.context(format!("`{name}` {fails} {path}")))),
             }
         }
         match verdicts.is_empty() {

@@ -80,10 +80,10 @@ impl Arguments {
 
         interrupt::catch()?;
         draw(&mut run, &mut camera)?;
-        let mut attempts = camera.finish(&run);
+        let mut attempts = Vec::new();
         let shows_values =
             self.outputs.is_empty() && checks.is_empty() && !self.pictures.has_frames();
-        let mut report = heading(session, &run)?;
+        let mut report = camera.finish(&run, heading(session, &run)?, &mut attempts);
         report = results::save(&run, &stills, exposure, shows_values, report, &mut attempts);
         match run.is_finished() {
             true => report = checks.judge(&run, report, &mut attempts),

@@ -12,7 +12,7 @@ use super::options::{Binding, range};
 use super::{Assigned, assign};
 use crate::film::{self, Animation, Frames};
 use crate::outputs::Files;
-use crate::report;
+use crate::report::{self, Report};
 
 const USUAL_FRAMES: usize = 100;
 const MOST_PIXELS: usize = 1 << 28;
@@ -134,8 +134,8 @@ impl Camera<'_> {
         Ok(())
     }
 
-    /// Takes the last frames, and gives the outcome of each write.
-    pub fn finish(self, run: &Run) -> Vec<Result<()>> {
+    /// Takes the last frames. It adds each film to `report`, or its failure to `attempts`.
+    pub fn finish(self, run: &Run, mut report: Report, attempts: &mut Vec<Result<()>>) -> Report {
         let finish = |mut reel: Reel| {
             if reel.shot_at != Some(reel.ticks) {
                 reel.shoot(run, self.zoom, self.exposure)?;
@@ -146,7 +146,14 @@ impl Camera<'_> {
                 Medium::Pngs(frames) => frames.finish(run.is_finished()),
             }
         };
-        self.reels.into_iter().map(finish).collect()
+        for reel in self.reels {
+            let (name, path) = (reel.texture.clone(), reel.path.display());
+            match finish(reel) {
+                Ok(()) => report = report.line(&name, format_args!("frames in {path}")),
+                failure => attempts.push(failure),
+            }
+        }
+        report
     }
 }
 
