@@ -170,6 +170,22 @@ fn the_layout_follows_the_structure() -> Result<()> {
 }
 
 #[test]
+fn a_band_is_right_whether_or_not_its_diagonals_are_constant() -> Result<()> {
+    // A constant diagonal takes a bit of an integer, so the widths lie on both sides of that limit.
+    for width in [3, 31, 32, 33] {
+        for last in [1.0, 7.0] {
+            let places = (0..201).flat_map(|row| (0..width).map(move |step| (row, row + step)));
+            let entries = places.filter(|(row, column)| (3 * row + column) % 7 > 0);
+            let value =
+                |row, column| (column - row + 1) as f64 * if row == 200 { last } else { 1.0 };
+            let band = matrix((201, 240), entries.map(|(i, j)| (i, j, value(i, j))));
+            check(&support::gpu(), &band, &noise(240), Layout::Auto)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_small_card_gives_the_same_answers() -> Result<()> {
     let large = irregular((17_001, 20_011), |row| if row == 9 { 300 } else { row % 4 });
     check_all(&small_card(64), &large, &noise(20_011))?;
