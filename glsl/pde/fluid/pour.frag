@@ -1,5 +1,5 @@
 // Adds the dye of a stir.
-SPOON
+SPLAT
 
 uniform sampler2DRect dye;
 uniform vec3 colour;

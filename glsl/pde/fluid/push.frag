@@ -1,6 +1,6 @@
 // Adds the velocity of a stir.
 STAGGERED
-SPOON
+SPLAT
 
 uniform sampler2DRect velocity_0;
 uniform sampler2DRect velocity_1;

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use anyhow::Result;
 
 use super::domain::Domain;
-use super::{LazyPass, Scene, Spoon};
+use super::{LazyPass, Scene, Splat};
 use crate::pass::{Gpu, PingPong, Template, Texture, glsl};
 
 pub(super) struct Dye {
@@ -43,7 +43,7 @@ impl Dye {
         let carry = Template::new(glsl!("pde/fluid/dye.frag"))
             .replace("SAMPLE", glsl!("pde/fluid/sample.glsl"));
         let pour = Template::new(glsl!("pde/fluid/pour.frag"))
-            .replace("SPOON", glsl!("pde/fluid/spoon.glsl"));
+            .replace("SPLAT", glsl!("pde/fluid/splat.glsl"));
         Ok(Self {
             colours: PingPong::new(colours)?,
             source_columns: usize::from(domain.scene == Scene::Obstacle),
@@ -69,10 +69,10 @@ impl Dye {
     }
 
     /// Drops dye whose colour changes with the time. The source keeps its own.
-    pub(super) fn pour(&mut self, spoon: Spoon, time: f64) -> Result<()> {
+    pub(super) fn pour(&mut self, splat: Splat, time: f64) -> Result<()> {
         let pass = self.pour.get()?;
         self.colours.step(|dye, poured| {
-            spoon
+            splat
                 .begin(pass)
                 .input("dye", dye)
                 .uniform("colour", hue(time))

@@ -13,7 +13,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::domain::{Cell, Domain};
 use super::pace::Pace;
-use super::{FluidOptions, LazyPass, Spoon};
+use super::{FluidOptions, LazyPass, Splat};
 use crate::pass::{
     Combine, Gpu, Legend, Pass, PingPong, Reduction, Region, Template, Texel, Texture, glsl,
 };
@@ -52,7 +52,7 @@ impl Passes {
         let project =
             on_grid(glsl!("pde/fluid/project.frag")).replace("SLICES", slices_glsl(false)?);
         let push =
-            on_grid(glsl!("pde/fluid/push.frag")).replace("SPOON", glsl!("pde/fluid/spoon.glsl"));
+            on_grid(glsl!("pde/fluid/push.frag")).replace("SPLAT", glsl!("pde/fluid/splat.glsl"));
         let centres = Template::new(glsl!("pde/fluid/centres.frag"));
         Ok(Self {
             momentum: gpu.pass(
@@ -163,13 +163,13 @@ impl Flow {
     pub(super) fn step(&mut self, duration: f64, is_last: bool) -> Result<Projection> {
         let substeps = self.pace.substeps(duration);
         for _ in 0..substeps.count {
-            self.advance(substeps.stages)?;
+            self.advance(&substeps.stages)?;
         }
         self.project(duration, if is_last { 1.0 } else { self.pace.slack() })
     }
 
     /// One substep.
-    fn advance(&mut self, stages: [f64; 3]) -> Result<()> {
+    fn advance(&mut self, stages: &[f64]) -> Result<()> {
         self.velocity.step(|start, next| {
             let stage = |from: &Velocity, dt: f64, to: &mut Velocity| {
                 self.passes
@@ -184,9 +184,17 @@ impl Flow {
                     .within([self.interior])
                     .draw(to)
             };
-            stage(start, stages[0], next)?;
-            stage(next, stages[1], &mut self.stage)?;
-            stage(&self.stage, stages[2], next)
+            // The last stage has to land in `next`.
+            let (mut to, mut other) = match stages.len() % 2 {
+                1 => (next, &mut self.stage),
+                _ => (&mut self.stage, next),
+            };
+            stage(start, stages[0], to)?;
+            for &dt in &stages[1..] {
+                std::mem::swap(&mut to, &mut other);
+                stage(other, dt, to)?;
+            }
+            Ok(())
         })
     }
 
@@ -247,12 +255,12 @@ impl Flow {
         )
     }
 
-    pub(super) fn push(&mut self, spoon: Spoon, force: [f64; 2]) -> Result<()> {
+    pub(super) fn push(&mut self, splat: Splat, force: [f64; 2]) -> Result<()> {
         let pass = self.passes.push.get()?;
         self.disturbed = true;
         self.pace.speed += force[0].abs() + force[1].abs();
         self.velocity.step(|velocity, next| {
-            spoon
+            splat
                 .begin(pass)
                 .inputs("velocity", velocity)
                 .input("flags", &self.flags)

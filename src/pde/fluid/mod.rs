@@ -180,15 +180,15 @@ impl Fluid {
             position.iter().all(|x| x.is_finite()) && force.iter().all(|x| x.abs() <= STRONGEST),
             "a stir needs a finite position and a force of at most {STRONGEST}, not {position:?} and {force:?}"
         );
-        let spoon = Spoon {
+        let splat = Splat {
             place: [0, 1].map(|axis| position[axis] * self.domain.cells[axis] as f64),
             radius: (self.domain.height() / 32.0).max(1.0),
         };
-        if self.domain.unseal(spoon.place.map(|index| index as usize)) {
+        if self.domain.unseal(splat.place.map(|index| index as usize)) {
             self.flow.update_flags(&self.domain)?;
         }
-        self.flow.push(spoon, force)?;
-        self.dye.pour(spoon, self.time)
+        self.flow.push(splat, force)?;
+        self.dye.pour(splat, self.time)
     }
 
     /// The velocity at the centres of the cells, by `[y, x, component]` with y upward.
@@ -221,17 +221,17 @@ impl std::fmt::Debug for Fluid {
     }
 }
 
-/// Where a stir acts, in cells.
+/// The Gaussian patch over which a stir acts, in cells.
 #[derive(Clone, Copy)]
-struct Spoon {
+struct Splat {
     place: [f64; 2],
     radius: f64,
 }
 
-impl Spoon {
+impl Splat {
     fn begin(self, pass: &Pass) -> Draw<'_> {
-        pass.uniform("spoon", self.place)
-            .uniform("spoon_radius", self.radius)
+        pass.uniform("splat", self.place)
+            .uniform("splat_radius", self.radius)
     }
 }
 

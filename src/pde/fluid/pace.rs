@@ -1,36 +1,56 @@
 //! How long a step may be. Lengths are in cells.
 //!
-//! A step is one or more *substeps* of three Runge–Kutta stages, and then a projection.
+//! A step is one or more *substeps* of Runge–Kutta stages, and then a projection. Each stage starts
+//! again from u, with the rate of change that the stage before it found:
 //!
 //! ```text
-//!   u₁ = u + c dt · rate(u)      u₂ = u + dt/2 · rate(u₁)      u ← u + dt · rate(u₂)
+//!   u₁ = u + c₁ dt · rate(u)      u₂ = u + c₂ dt · rate(u₁)      …      u ← u + dt · rate(uₙ₋₁)
 //! ```
 
 use crate::pass::Preset;
 
-/// A choice of c, and where it is stable. The limits leave a margin for flow that speeds up.
+/// A choice of the c's, and where it is stable. The limits leave a margin for flow that speeds up.
 #[derive(Clone, Copy)]
 struct Scheme {
-    first_stage: f64,
+    stages: &'static [f64],
     /// (|u| + |v|) dt / `advective` + 8 ν dt / `viscous` must stay below 1.
     advective: f64,
     viscous: f64,
+    /// The least ν / (|u| + |v|) for which that holds, and the grid resolves the flow well enough.
+    least_viscosity: f64,
 }
 
 /// Of third order, and the best where advection limits the step.
 const CLASSIC: Scheme = Scheme {
-    first_stage: 1.0 / 3.0,
+    stages: &[1.0 / 3.0, 0.5, 1.0],
     advective: 1.3,
     viscous: 2.4,
+    least_viscosity: 0.0,
 };
-/// Of second order, but stable twice as far along the real axis, where viscosity's eigenvalues lie.
-const STRETCHED: Scheme = Scheme {
-    first_stage: 1.0 / 7.0,
-    advective: 1.75,
-    viscous: 5.1,
-};
-/// The tuned preset takes that scheme once ν / (|u| + |v|) is this, when the grid resolves the flow well.
-const VISCOUS: f64 = 0.15;
+
+/// The tuned preset's schemes for ever more viscous flow. Their last two stages make them of second
+/// order. The others were found by a search for stability far along the real axis, where viscosity's
+/// eigenvalues lie, so each scheme goes further for a stage than the one before.
+const STABILISED: [Scheme; 3] = [
+    Scheme {
+        stages: &[1.0 / 7.0, 0.5, 1.0],
+        advective: 1.75,
+        viscous: 5.1,
+        least_viscosity: 0.15,
+    },
+    Scheme {
+        stages: &[0.0582, 0.1845, 0.5, 1.0],
+        advective: 3.0,
+        viscous: 9.2,
+        least_viscosity: 0.5,
+    },
+    Scheme {
+        stages: &[0.0102, 0.033, 0.0793, 0.1881, 0.5, 1.0],
+        advective: 6.0,
+        viscous: 18.0,
+        least_viscosity: 1.75,
+    },
+];
 
 /// The most substeps in a step of the usual length, which moves the fluid by about a cell.
 const MOST_SUBSTEPS: f64 = 8.0;
@@ -49,7 +69,7 @@ impl Scheme {
 pub(super) struct Substeps {
     pub(super) count: usize,
     /// How far each stage moves on from the start of its substep.
-    pub(super) stages: [f64; 3],
+    pub(super) stages: Vec<f64>,
 }
 
 pub(super) struct Pace {
@@ -80,10 +100,9 @@ impl Pace {
     }
 
     fn scheme(&self) -> Scheme {
-        match self.is_tuned && self.viscosity >= VISCOUS * self.speed {
-            true => STRETCHED,
-            false => CLASSIC,
-        }
+        let suits = |scheme: &Scheme| self.viscosity >= scheme.least_viscosity * self.speed;
+        let stabilised = STABILISED.into_iter().rfind(suits);
+        stabilised.filter(|_| self.is_tuned).unwrap_or(CLASSIC)
     }
 
     pub(super) fn longest_substep(&self) -> f64 {
@@ -106,7 +125,7 @@ impl Pace {
         let count = (duration / longest - 1e-9).ceil().max(1.0);
         Substeps {
             count: count as usize,
-            stages: [scheme.first_stage, 0.5, 1.0].map(|share| share * duration / count),
+            stages: Vec::from_iter(scheme.stages.iter().map(|c| c * duration / count)),
         }
     }
 
@@ -126,7 +145,7 @@ mod tests {
 
     use num_complex::Complex64;
 
-    use super::{CLASSIC, STRETCHED, VISCOUS};
+    use super::{CLASSIC, STABILISED};
 
     /// A Fourier mode is multiplied by a polynomial of its eigenvalue in `momentum.frag`.
     #[test]
@@ -138,14 +157,15 @@ mod tests {
             )
         };
         let waves = || (-16..=16).map(|k| f64::from(k) * PI / 16.0);
-        for (scheme, least) in [(CLASSIC, 0.0), (STRETCHED, VISCOUS)] {
-            for viscosity in (-16..8).map(|power| least + 1.5_f64.powi(power)) {
+        for scheme in STABILISED.into_iter().chain([CLASSIC]) {
+            for viscosity in (-16..8).map(|power| scheme.least_viscosity + 1.5_f64.powi(power)) {
                 let dt = scheme.stable_substep(1.0, viscosity);
                 for (kx, ky) in waves().flat_map(|kx| waves().map(move |ky| (kx, ky))) {
                     for [u, v] in [[0.0, 0.0], [1.05, 0.0], [0.525, 0.525], [0.25, 0.25]] {
                         let diffusion = viscosity * (4.0 - 2.0 * kx.cos() - 2.0 * ky.cos());
                         let z = -dt * (u * upwind(kx) + v * upwind(ky) + diffusion);
-                        let growth = 1.0 + z * (1.0 + z / 2.0 * (1.0 + scheme.first_stage * z));
+                        let stage = |growth: Complex64, c: &f64| 1.0 + c * z * growth;
+                        let growth = scheme.stages.iter().fold(Complex64::ONE, stage);
                         assert!(
                             growth.norm() <= 1.0 + 1e-12,
                             "{viscosity} {kx} {ky} {u} {v}"
