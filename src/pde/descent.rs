@@ -10,18 +10,10 @@ const RESIDUAL: usize = 1;
 const DIRECTION: usize = 2;
 const DIRECTION_PRODUCT: usize = 3;
 
-/// The 2-norms after a step.
-pub(super) struct Norms {
-    /// Of f − A u, as the steps have tracked it. It leaves out the rounding of u.
-    pub(super) residual: f64,
-    pub(super) solution: f64,
-}
-
 /// Solves A u = f for a positive definite A. The sizes of its steps never visit the host.
 pub(super) struct Descent {
     state: PingPong<Vec<Texture>>,
-    /// Without them, each correction is taken as it is.
-    products: Option<Reduction>,
+    products: Reduction,
     squares: Reduction,
     descend: Pass,
     from_zero: bool,
@@ -29,11 +21,7 @@ pub(super) struct Descent {
 
 impl Descent {
     /// `vector` makes a texture for a vector with a given name.
-    pub(super) fn new(
-        gpu: &Gpu,
-        vector: impl Fn(&str) -> Result<Texture>,
-        conjugate: bool,
-    ) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, vector: impl Fn(&str) -> Result<Texture>) -> Result<Self> {
         let state = ["solution", "residual", "direction", "direction product"].map(vector);
         let state: Vec<_> = state.into_iter().collect::<Result<_>>()?;
         let size = state[SOLUTION].size();
@@ -46,12 +34,10 @@ impl Descent {
                 &Template::new(term).finish()?,
             )
         };
-        let products = || sum("products", glsl!("pde/descent/products.glsl"));
-        let descend =
-            Template::new(glsl!("pde/descent/descend.frag")).replace("CONJUGATE", conjugate);
+        let descend = Template::new(glsl!("pde/descent/descend.frag"));
         Ok(Self {
             state: PingPong::of_targets(state)?,
-            products: conjugate.then(products).transpose()?,
+            products: sum("products", glsl!("pde/descent/products.glsl"))?,
             squares: sum("squares", glsl!("pde/descent/squares.glsl"))?,
             descend: gpu.pass("descend", &descend.finish()?)?,
             from_zero: true,
@@ -77,32 +63,27 @@ impl Descent {
     pub(super) fn step(&mut self, proposal: &Texture, proposal_product: &Texture) -> Result<()> {
         let from_zero = std::mem::take(&mut self.from_zero);
         self.state.step(|state, next| {
-            let mut draw = self.descend.inputs("state", state);
-            if let Some(products) = &mut self.products {
-                products.run_with(|draw| {
-                    draw.input("proposal", proposal)
-                        .input("proposal_product", proposal_product)
-                        .input("residual", &state[RESIDUAL])
-                        .input("direction", &state[DIRECTION])
-                        .input("direction_product", &state[DIRECTION_PRODUCT])
-                })?;
-                draw = draw.input("products", products.result());
-            }
-            draw.input("proposal", proposal)
+            self.products.run_with(|draw| {
+                draw.input("proposal", proposal)
+                    .input("proposal_product", proposal_product)
+                    .input("residual", &state[RESIDUAL])
+                    .input("direction", &state[DIRECTION])
+                    .input("direction_product", &state[DIRECTION_PRODUCT])
+            })?;
+            (self.descend.inputs("state", state))
+                .input("products", self.products.result())
+                .input("proposal", proposal)
                 .input("proposal_product", proposal_product)
                 .uniform("from_zero", from_zero)
                 .draw(next)
         })
     }
 
-    /// Waits for the steps so far.
-    pub(super) fn norms(&mut self) -> Result<Norms> {
-        let state = self.state.current();
-        self.squares.run_with(|draw| {
-            draw.input("residual", &state[RESIDUAL])
-                .input("solution", &state[SOLUTION])
-        })?;
-        let [residual, solution, ..] = self.squares.read()?.map(|sum| f64::from(sum).sqrt());
-        Ok(Norms { residual, solution })
+    /// The 2-norm of f − A u as the steps have tracked it, which leaves out the rounding of u.
+    /// It waits for them.
+    pub(super) fn residual_norm(&mut self) -> Result<f64> {
+        let residual = &self.state.current()[RESIDUAL];
+        (self.squares).run_with(|draw| draw.input("residual", residual))?;
+        Ok(f64::from(self.squares.read()?[0]).sqrt())
     }
 }

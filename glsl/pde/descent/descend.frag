@@ -13,7 +13,6 @@ out vec4 residual;
 out vec4 direction;
 out vec4 direction_product;
 
-#if CONJUGATE
 uniform sampler2DRect products; // z·Az, z·q, z·r, p·q
 
 vec2 alpha_and_beta() {
@@ -24,9 +23,6 @@ vec2 alpha_and_beta() {
     float curvature = follows ? sums.x + beta * sums.y : sums.x;
     return vec2(curvature > 0.0 ? sums.z / curvature : 0.0, beta);
 }
-#else
-vec2 alpha_and_beta() { return vec2(1.0, 0.0); }
-#endif
 
 vec4 earlier(sampler2DRect vector) {
     return from_zero ? vec4(0.0) : texture(vector, gl_FragCoord.xy);

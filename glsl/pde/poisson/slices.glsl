@@ -1,28 +1,28 @@
 // The slices of a volume are tiles of a flat texture, placed column by column. A `tiling` is the
 // blocks along x, the blocks along y, the slices, and the tiles in a column.
+// Blocks are counted in floats, which texture() takes with no conversion.
 
-// Dividing floats is many times faster than dividing integers. The half keeps it exact.
-int quotient(int dividend, int divisor) {
-    return int((float(dividend) + 0.5) / float(divisor));
+// The column and the row of a slice's tile. The half keeps the division clear of rounding.
+vec2 tile_of(vec4 tiling, float slice) {
+    float column = floor((slice + 0.5) / tiling.w);
+    return vec2(column, slice - column * tiling.w);
 }
 
-ivec3 own_block(ivec4 tiling) {
-    ivec2 texel = ivec2(gl_FragCoord.xy);
+vec3 own_block(vec4 tiling) {
+    vec2 texel = floor(gl_FragCoord.xy);
 #if VOLUME
-    ivec2 tile = ivec2(quotient(texel.x, tiling.x), quotient(texel.y, tiling.y));
-    return ivec3(texel - tile * tiling.xy, tile.x * tiling.w + tile.y);
+    vec2 tile = floor(gl_FragCoord.xy / tiling.xy);
+    return vec3(texel - tile * tiling.xy, tile.x * tiling.w + tile.y);
 #else
-    return ivec3(texel, 0);
+    return vec3(texel, 0.0);
 #endif
 }
 
-// Beyond the grid everything is zero, which is the boundary condition.
-vec4 block_at(sampler2DRect grid, ivec4 tiling, ivec3 block) {
-    ivec3 nearest = clamp(block, ivec3(0), tiling.xyz - 1);
-    ivec2 texel = nearest.xy;
+// Beyond the grid this gives some other block, which the caller must ignore.
+vec4 block_at(sampler2DRect grid, vec4 tiling, vec3 block) {
 #if VOLUME
-    int column = quotient(nearest.z, tiling.w);
-    texel += ivec2(column, nearest.z - column * tiling.w) * tiling.xy;
+    return texture(grid, tile_of(tiling, block.z) * tiling.xy + (block.xy + 0.5));
+#else
+    return texture(grid, block.xy + 0.5);
 #endif
-    return mix(vec4(0.0), texture(grid, vec2(texel) + 0.5), bvec4(nearest == block));
 }

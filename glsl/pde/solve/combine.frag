@@ -1,9 +1,13 @@
-// A weighted sum of four vectors.
-uniform sampler2DRect a, b, c, d;
-uniform vec4 weights;
+// A weighted sum of vectors.
+#for I in TERMS
+uniform sampler2DRect vector_I;
+#end
+uniform float weights[TERMS];
 out vec4 sum;
 
 void main() {
-    vec2 at = gl_FragCoord.xy;
-    sum = mat4(texture(a, at), texture(b, at), texture(c, at), texture(d, at)) * weights;
+    sum = vec4(0.0);
+#for I in TERMS
+    sum += weights[I] * texture(vector_I, gl_FragCoord.xy);
+#end
 }

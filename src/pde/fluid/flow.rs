@@ -17,7 +17,7 @@ use super::{FluidOptions, LazyPass, Splat};
 use crate::pass::{
     Combine, Gpu, Legend, Pass, PingPong, Reduction, Region, Template, Texel, Texture, glsl,
 };
-use crate::pde::poisson::{Lattice, Multigrid, slices_glsl};
+use crate::pde::poisson::WalledPoisson;
 
 /// The divergence that a projection may leave, relative to the speed. The next one takes it up.
 const DIVERGENCE_TOLERANCE: f64 = 2e-6;
@@ -49,8 +49,7 @@ impl Passes {
         };
         let staggered = with_blocks(glsl!("pde/fluid/staggered.glsl"))?;
         let on_grid = |text| Template::new(text).replace("STAGGERED", &staggered);
-        let project =
-            on_grid(glsl!("pde/fluid/project.frag")).replace("SLICES", slices_glsl(false)?);
+        let project = on_grid(glsl!("pde/fluid/project.frag"));
         let push =
             on_grid(glsl!("pde/fluid/push.frag")).replace("SPLAT", glsl!("pde/fluid/splat.glsl"));
         let centres = Template::new(glsl!("pde/fluid/centres.frag"));
@@ -78,10 +77,10 @@ pub(super) struct Flow {
     interior: Region,
     flags: Texture<[i32; 4]>,
     velocity: PingPong<Velocity>,
-    /// The second Runge–Kutta stage. The first and third are the spare side of `velocity`.
+    /// The Runge–Kutta stages take turns between this and the spare side of `velocity`.
     stage: Velocity,
     pressure: PingPong,
-    multigrid: Multigrid,
+    poisson: WalledPoisson,
     speeds: Texture,
     greatest_speed: Reduction,
     pace: Pace,
@@ -116,10 +115,9 @@ fn cells_of(x: usize, y: usize) -> [Cell; 4] {
 impl Flow {
     pub(super) fn new(gpu: &Gpu, domain: &Domain, options: &FluidOptions) -> Result<Self> {
         let cells @ [across, up] = domain.cells;
-        let lattice = Lattice::new([across, up, 1], [1.0, 1.0, 0.0], gpu.limits().texture_side)?;
         let is_open =
             |axis, cell: [usize; 2]| domain.is_open(axis, cell.map(|index| index as isize));
-        let multigrid = Multigrid::new(gpu, lattice, Some(&is_open), options.preset)?;
+        let poisson = WalledPoisson::new(gpu, cells, &is_open, options.preset)?;
         let interior = Region::new([1, 1], [across.div_ceil(2) + 1, up.div_ceil(2)]);
         let component = |name, axis| {
             blocks(gpu, name, interior, |cell| {
@@ -138,7 +136,7 @@ impl Flow {
             velocity: PingPong::from_sides(velocity()?, velocity()?),
             stage: [component("stage u", 0)?, component("stage v", 1)?],
             pressure: PingPong::new(gpu.texture("pressure", size)?)?,
-            multigrid,
+            poisson,
             speeds: gpu.texture("speed", size)?,
             greatest_speed: Reduction::new(gpu, Combine::Max, size)?,
             pace: Pace::new(domain.viscosity, options.preset, options.dye),
@@ -220,9 +218,9 @@ impl Flow {
                     .project
                     .inputs("velocity", velocity)
                     .input("pressure", pressure)
-                    .input("potential", self.multigrid.solution())
+                    .input("potential", self.poisson.solution())
                     .input("flags", &self.flags)
-                    .uniform("tiling", self.multigrid.lattice().tiling())
+                    .uniform("outlet", self.poisson.solution().size()[0] as f32)
                     .uniform("pressure_gain", pressure_gain)
                     .within([self.interior])
                     .draw(&mut (next_velocity, [next_pressure, &mut self.speeds]))
@@ -242,10 +240,10 @@ impl Flow {
             .divergence
             .inputs("velocity", self.velocity.current())
             .uniform("cells", self.cells)
-            .draw(self.multigrid.restart())?;
+            .draw(self.poisson.restart())?;
         let root_count = ((self.cells[0] * self.cells[1]) as f64).sqrt();
         for cycles in 1..=MOST_CYCLES {
-            let divergence = self.multigrid.cycle()?.residual / root_count;
+            let divergence = self.poisson.cycle()? / root_count;
             if divergence <= tolerance {
                 return Ok(Projection { cycles, divergence });
             }

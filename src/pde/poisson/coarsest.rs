@@ -5,18 +5,16 @@ use anyhow::{Context, Result};
 use nalgebra::{Cholesky, DMatrix};
 
 use super::lattice::Lattice;
-use super::level::{Level, Passes};
+use super::operator::{IsOpen, dense_matrix};
 use crate::pass::{Gpu, Limits, Pass, Template, Texture, glsl};
 
 /// The most cells, padding included, for which the inverse is worth making.
 const MOST_CELLS: usize = 256;
 
-/// (x + 2y + 3z) mod 7 gives the seven points of any stencil seven different colours.
-const COLOURS: usize = 7;
-
 pub(super) struct Coarsest {
     pass: Pass,
     inverse: Texture,
+    solution: Texture,
 }
 
 impl Coarsest {
@@ -25,12 +23,18 @@ impl Coarsest {
         4 * width * height <= MOST_CELLS.min(limits.texture_side)
     }
 
-    pub(super) fn new(gpu: &Gpu, passes: &Passes, level: &mut Level) -> Result<Self> {
-        let inverse = invert(matrix(passes, level)?)?;
-        let texels = level.excess.size().iter().product();
+    pub(super) fn new(gpu: &Gpu, lattice: &Lattice, is_open: Option<IsOpen>) -> Result<Self> {
+        let inverse = invert(dense_matrix(lattice, is_open))?;
+        let [width, height] = lattice.texture_size();
+        let (texels, across) = (width * height, lattice.cells()[0]);
         let mut cell_at = vec![None; 4 * texels];
-        for (cell, place) in level.lattice().places().enumerate() {
-            cell_at[place] = Some(cell);
+        for y in 0..height {
+            for (index, columns, half) in lattice.rows_at(y) {
+                for x in 0..across {
+                    let texel = y * width + columns.start + x / 2;
+                    cell_at[4 * texel + 2 * half + x % 2] = Some(index * across + x);
+                }
+            }
         }
         let entry = |row: usize, column: usize| {
             let cells = cell_at[row].zip(cell_at[column]);
@@ -42,46 +46,18 @@ impl Coarsest {
             inverse: gpu.texture_from_fn("inverse", [4 * texels, texels], |column, texel| {
                 [0, 1, 2, 3].map(|channel| entry(4 * texel + channel, column))
             })?,
+            solution: lattice.zeros(gpu, "guess")?,
         })
     }
 
-    pub(super) fn solve(&self, rhs: &Texture, solution: &mut Texture) -> Result<()> {
+    pub(super) fn solve(&mut self, rhs: &Texture) -> Result<&Texture> {
         self.pass
             .input("inverse_matrix", &self.inverse)
             .input("rhs", rhs)
             .uniform("size", rhs.size())
-            .draw(solution)
+            .draw(&mut self.solution)?;
+        Ok(&self.solution)
     }
-}
-
-/// The level's matrix, which is defined only by its shader. Applying that to all the cells of one
-/// colour shows one entry of every row.
-fn matrix(passes: &Passes, level: &mut Level) -> Result<DMatrix<f64>> {
-    let lattice = *level.lattice();
-    let [across, up, slices] = lattice.cells();
-    let count = across * up * slices;
-    let points: Vec<_> = (0..count)
-        .map(|cell| [cell % across, cell / across % up, cell / (across * up)])
-        .collect();
-    let colour =
-        |cell: usize| (points[cell][0] + 2 * points[cell][1] + 3 * points[cell][2]) % COLOURS;
-    let mut products = DMatrix::zeros(count, COLOURS);
-    for probe in 0..COLOURS {
-        lattice.write(level.guess.current_mut(), |cell| {
-            f32::from(colour(cell) == probe)
-        })?;
-        level.residual(passes, None)?;
-        lattice.read(&level.excess, |cell, value| {
-            products[(cell, probe)] = f64::from(value);
-        })?;
-    }
-    Ok(DMatrix::from_fn(count, count, |row, column| {
-        let steps = [0, 1, 2].map(|axis| points[row][axis].abs_diff(points[column][axis]));
-        match steps.iter().sum() {
-            0 | 1 => products[(row, colour(column))],
-            _ => 0.0,
-        }
-    }))
 }
 
 /// A region that walls enclose fixes its solution only up to a constant, and its last pivot is zero

@@ -12,33 +12,34 @@
 //!   └─────┘     ■ ■│■ ■│■ ·                └───┴───┘
 //! ```
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 
 use crate::pass::{Gpu, Grid, Rgba, Texture};
 
 /// One level of a grid. Axes are in the order x, y, z; a plane has one node along z.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::pde) struct Lattice {
+pub(super) struct Lattice {
     /// The unknowns along each axis of the finest level.
     pub(super) nodes: [usize; 3],
     /// 1/h² of the finest level, over the greatest of them. A plane has zero along z.
     pub(super) stiffness: [f64; 3],
     /// How many of the finest cells make one of these.
     pub(super) stride: [usize; 3],
+    /// Whether some faces may be closed, so that the solution need not be zero at an edge.
+    pub(super) has_walls: bool,
     texture_side: usize,
 }
 
 impl Lattice {
     /// The finest level, which is refused if no texture can hold it.
-    pub(in crate::pde) fn new(
-        nodes: [usize; 3],
-        stiffness: [f64; 3],
-        texture_side: usize,
-    ) -> Result<Self> {
+    pub(super) fn new(nodes: [usize; 3], stiffness: [f64; 3], texture_side: usize) -> Result<Self> {
         let lattice = Self {
             nodes,
             stiffness,
             stride: [1; 3],
+            has_walls: false,
             texture_side,
         };
         let [width, height] = lattice.texture_size();
@@ -53,8 +54,30 @@ impl Lattice {
         self.stiffness[2] > 0.0
     }
 
+    /// Coarse cells do not fit the grid exactly. The last one is kept if its centre lies inside the
+    /// boundary, or with walls, if any of it does.
     pub(super) fn cells(&self) -> [usize; 3] {
-        [0, 1, 2].map(|axis| self.nodes[axis].div_ceil(self.stride[axis]))
+        [0, 1, 2].map(|axis| match (self.nodes[axis], self.stride[axis]) {
+            (nodes, stride) if self.has_walls => nodes.div_ceil(stride),
+            (nodes, stride) => (nodes + stride / 2) / stride,
+        })
+    }
+
+    /// The distances, in cells, from the centres of the first and the last cell to the boundary. That
+    /// lies half a cell of the finest level past each edge.
+    pub(super) fn gaps(&self, axis: usize) -> [f64; 2] {
+        let (nodes, stride) = (self.nodes[axis] as f64, self.stride[axis] as f64);
+        let last = (nodes + 0.5) / stride - (self.cells()[axis] as f64 - 0.5);
+        let least = if self.has_walls { 0.5 } else { 0.0 };
+        [0.5 + 0.5 / stride, last.max(least)]
+    }
+
+    /// Along an axis: of the first cell with the boundary, of two cells, and of the last with the boundary.
+    pub(super) fn couplings(&self, axis: usize) -> [f64; 3] {
+        let volume = self.stride.iter().product::<usize>() as f64;
+        let inner = self.stiffness[axis] * volume / self.stride[axis].pow(2) as f64;
+        let [first, last] = self.gaps(axis);
+        [inner / first, inner, inner / last]
     }
 
     /// The next level. Jacobi smooths only along the axes with the strongest coupling, so only
@@ -65,7 +88,7 @@ impl Lattice {
             _ => self.stiffness[axis] / self.stride[axis].pow(2) as f64,
         });
         let strongest = coupling.into_iter().fold(0.0, f64::max);
-        let halved = coupling.map(|coupling| 2.0 * coupling >= strongest);
+        let halved = coupling.map(|coupling| coupling > 0.0 && 2.0 * coupling >= strongest);
         Self {
             stride: [0, 1, 2].map(|axis| self.stride[axis] << usize::from(halved[axis])),
             ..*self
@@ -97,7 +120,7 @@ impl Lattice {
         }
     }
 
-    pub(in crate::pde) fn texture_size(&self) -> [usize; 2] {
+    pub(super) fn texture_size(&self) -> [usize; 2] {
         self.slices().texture_size(self.slice_size())
     }
 
@@ -113,39 +136,61 @@ impl Lattice {
     }
 
     /// The `tiling` of `slices.glsl`.
-    pub(in crate::pde) fn tiling(&self) -> [usize; 4] {
+    pub(super) fn tiling(&self) -> [usize; 4] {
         let ([width, height], slices) = (self.slice_size(), self.slices());
         [width, height, slices.tiles, slices.rows]
     }
 
-    /// For each cell, with x changing fastest, its place among the floats of the texture.
-    pub(super) fn places(&self) -> impl Iterator<Item = usize> + use<> {
-        let [across, up, slices] = self.cells();
-        let (grid, slice_size, width) = (self.slices(), self.slice_size(), self.texture_size()[0]);
-        (0..up * slices).flat_map(move |row| {
-            let (tile, y) = (grid.tile(row / up, slice_size), row % up);
-            let start = 4 * ((tile.y + y / 2) * width + tile.x) + 2 * (y % 2);
-            (0..across).map(move |x| start + 4 * (x / 2) + x % 2)
+    /// The rows of cells that lie in row `y` of the texels. Each has its index, counted through all
+    /// slices, the columns of texels that hold it, and the pair of channels that it has in each.
+    pub(super) fn rows_at(&self, y: usize) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
+        let (up, [width, height, slices, tiles_up]) = (self.cells()[1], self.tiling());
+        let lower = 2 * (y % height);
+        let tiles = (y / height..slices).step_by(tiles_up).enumerate();
+        tiles.flat_map(move |(tile, slice)| {
+            let columns = tile * width..(tile + 1) * width;
+            (lower..up.min(lower + 2)).map(move |row| (slice * up + row, columns.clone(), row % 2))
         })
     }
 
-    /// Fills `texture` with `value(index)` for each cell.
-    pub(super) fn write(&self, texture: &mut Texture, value: impl Fn(usize) -> f32) -> Result<()> {
-        let mut texels = vec![Rgba::default(); texture.size().iter().product()];
-        let floats = texels.as_flattened_mut();
-        self.places()
-            .enumerate()
-            .for_each(|(index, place)| floats[place] = value(index));
-        texture.write(&texels)
+    /// Fills `texture` with what `fill(index, cells)` leaves in each row of cells.
+    pub(super) fn write(
+        &self,
+        texture: &mut Texture,
+        mut fill: impl FnMut(usize, &mut [f32]),
+    ) -> Result<()> {
+        let across = self.cells()[0];
+        let mut pairs = vec![[0.0; 2]; across.div_ceil(2)];
+        texture.write_rows(|y, texels| {
+            texels.fill(Rgba::default());
+            for (index, columns, half) in self.rows_at(y) {
+                fill(index, &mut pairs.as_flattened_mut()[..across]);
+                for (texel, &pair) in texels[columns].iter_mut().zip(&pairs) {
+                    texel.as_chunks_mut().0[half] = pair;
+                }
+            }
+        })
     }
 
-    /// Calls `take(index, value)` for each cell of `texture`.
-    pub(super) fn read(&self, texture: &Texture, mut take: impl FnMut(usize, f32)) -> Result<()> {
-        let texels = texture.read()?;
-        let floats = texels.as_flattened();
-        self.places()
-            .enumerate()
-            .for_each(|(index, place)| take(index, floats[place]));
+    /// Calls `take(index, cells)` for each row of cells in `texture`.
+    pub(super) fn read(
+        &self,
+        texture: &Texture,
+        mut take: impl FnMut(usize, &[f32]),
+    ) -> Result<()> {
+        let across = self.cells()[0];
+        let mut pairs = vec![[0.0; 2]; across.div_ceil(2)];
+        for strip in texture.as_any().strips() {
+            let texels = texture.read_region(strip)?;
+            for (y, texels) in (strip.y..).zip(texels.chunks(strip.width)) {
+                for (index, columns, half) in self.rows_at(y) {
+                    for (texel, pair) in texels[columns].iter().zip(&mut pairs) {
+                        *pair = texel.as_chunks().0[half];
+                    }
+                    take(index, &pairs.as_flattened()[..across]);
+                }
+            }
+        }
         Ok(())
     }
 }

@@ -2,191 +2,135 @@
 
 use anyhow::Result;
 
+use super::interpolation::Interpolation;
 use super::lattice::Lattice;
-use crate::pass::{Draw, Gpu, Pass, PingPong, Preset, Source, Template, Texture, glsl};
-
-/// Whether anything can cross the low face along an axis (0 or 1) of a cell of the finest level.
-/// It is also asked about the cells just past the high edges. Beyond an open edge the solution is zero.
-pub(in crate::pde) type IsOpen<'a> = &'a dyn Fn(usize, [usize; 2]) -> bool;
-
-/// What `operator.glsl` takes for a face that is wholly open.
-const OPEN: usize = 64;
+use super::operator::{IsOpen, Operator};
+use crate::pass::{Gpu, Pass, PingPong, Preset, Source, Template, Texture, glsl};
 
 /// The shaders of a cycle. Sizes are uniforms, so every level of every grid uses the same ones.
 pub(super) struct Passes {
     relax: Pass,
-    residual: Pass,
     restrict: Pass,
     prolong: Pass,
+    /// One texel, which a fetch from any place gives. It stands in for a guess of zero.
+    zero: Texture,
 }
 
-/// The functions that address a lattice, to paste into a shader.
-pub(in crate::pde) fn slices_glsl(volume: bool) -> Result<Source> {
+fn slices_glsl(lattice: &Lattice) -> Result<Source> {
     Template::new(glsl!("pde/poisson/slices.glsl"))
-        .replace("VOLUME", volume)
+        .replace("VOLUME", lattice.is_volume())
+        .finish()
+}
+
+/// The functions that apply the operator of any level of this grid, to paste into a shader.
+pub(super) fn operator_glsl(lattice: &Lattice, preset: Preset) -> Result<Source> {
+    Template::new(glsl!("pde/poisson/operator.glsl"))
+        .replace("BLOCKS", glsl!("pde/poisson/blocks.glsl"))
+        .replace("SLICES", slices_glsl(lattice)?)
+        .replace("VOLUME", lattice.is_volume())
+        .replace("WALLS", lattice.has_walls)
+        .replace("DIFFERENCES", preset == Preset::Tuned)
         .finish()
 }
 
 impl Passes {
-    pub(super) fn new(gpu: &Gpu, volume: bool, walls: bool, preset: Preset) -> Result<Self> {
-        let slices = slices_glsl(volume)?;
-        let grid = [
-            glsl!("pde/poisson/blocks.glsl"),
-            slices.text(),
-            glsl!("pde/poisson/cells.glsl"),
-        ]
-        .join("\n");
-        let operator = Template::new(glsl!("pde/poisson/operator.glsl"))
-            .replace("VOLUME", volume)
-            .replace("WALLS", walls)
-            .replace("DIFFERENCES", preset == Preset::Tuned)
-            .finish()?;
-        let with_operator = |text| {
-            Template::new(text)
-                .replace("GRID", &grid)
-                .replace("OPERATOR", &operator)
-        };
+    pub(super) fn new(gpu: &Gpu, lattice: &Lattice, preset: Preset) -> Result<Self> {
+        let operator = operator_glsl(lattice, preset)?;
+        let relax = Template::new(glsl!("pde/poisson/relax.frag"))
+            .replace("OPERATOR", &operator)
+            .replace("WALLS", lattice.has_walls);
         let restrict = Template::new(glsl!("pde/poisson/restrict.frag"))
-            .replace("SLICES", &slices)
-            .replace("VOLUME", volume);
+            .replace("OPERATOR", &operator)
+            .replace("VOLUME", lattice.is_volume());
         let prolong = Template::new(glsl!("pde/poisson/prolong.frag"))
-            .replace("GRID", &grid)
-            .replace("VOLUME", volume)
-            .replace("WALLS", walls);
-        let pass = |name, template: Template| gpu.pass(name, &template.finish()?);
+            .replace("SLICES", slices_glsl(lattice)?)
+            .replace("VOLUME", lattice.is_volume());
         Ok(Self {
-            relax: pass("relax", with_operator(glsl!("pde/poisson/relax.frag")))?,
-            residual: pass(
-                "residual",
-                with_operator(glsl!("pde/poisson/residual.frag")),
-            )?,
-            restrict: pass("restrict", restrict)?,
-            prolong: pass("prolong", prolong)?,
+            relax: gpu.pass("relax", &relax.finish()?)?,
+            restrict: gpu.pass("restrict", &restrict.finish()?)?,
+            prolong: gpu.pass("prolong", &prolong.finish()?)?,
+            zero: gpu.texture("zero", [1, 1])?,
         })
     }
 }
 
-/// The matrix A of one level. It is never stored: shaders work it out from these.
-struct Operator {
-    lattice: Lattice,
-    openings: Option<Texture<[i32; 4]>>,
-}
-
-impl Operator {
-    fn with_cells<'a>(&self, pass: &'a Pass) -> Draw<'a> {
-        pass.uniform("tiling", self.lattice.tiling())
-            .uniform("nodes", self.lattice.nodes.map(|count| count as f32))
-            .uniform("stride", self.lattice.stride.map(|count| count as f32))
-    }
-
-    fn with_couplings<'a>(&'a self, pass: &'a Pass) -> Draw<'a> {
-        let draw = self
-            .with_cells(pass)
-            .uniform("stiffness", self.lattice.stiffness);
-        match &self.openings {
-            Some(openings) => draw.input("openings", openings),
-            None => draw,
-        }
-    }
-}
-
-/// The unknowns of one level. Its right-hand side is lent to each pass.
+/// The unknowns of one level, and the right-hand side that it hands down. Its own is lent to each pass.
 pub(super) struct Level {
-    operator: Operator,
+    pub(super) operator: Operator,
     pub(super) guess: PingPong,
-    /// What [`residual`](Self::residual) drew last.
-    pub(super) excess: Texture,
+    /// Whether `guess` is stale, and zero is meant.
+    pub(super) is_zero: bool,
+    coarse: Lattice,
+    weights: Vec<Texture>,
+    pub(super) coarse_rhs: Texture,
+    /// The squares of the residual and of the guess, summed under each coarse texel.
+    pub(super) squares: Texture,
 }
 
 impl Level {
-    pub(super) fn new(gpu: &Gpu, lattice: Lattice, is_open: Option<IsOpen>) -> Result<Self> {
-        let size = lattice.texture_size();
-        let openings = is_open.map(|is_open| {
-            gpu.texture_from_fn("openings", size, |x, y| {
-                [0, 1, 2, 3].map(|i| openings(&lattice, [2 * x + i % 2, 2 * y + i / 2], is_open))
-            })
-        });
+    pub(super) fn new(
+        gpu: &Gpu,
+        lattice: Lattice,
+        is_open: Option<IsOpen>,
+        interpolation: Interpolation,
+    ) -> Result<Self> {
+        let coarse = lattice.coarser();
         Ok(Self {
-            operator: Operator {
-                lattice,
-                openings: openings.transpose()?,
-            },
+            operator: Operator::new(gpu, lattice, is_open)?,
             guess: PingPong::new(lattice.zeros(gpu, "guess")?)?,
-            excess: lattice.zeros(gpu, "excess")?,
+            is_zero: true,
+            coarse,
+            weights: interpolation.tables(gpu, &lattice)?,
+            coarse_rhs: coarse.zeros(gpu, "coarse rhs")?,
+            squares: gpu.texture("squares", coarse.texture_size())?,
         })
     }
 
-    pub(super) fn lattice(&self) -> &Lattice {
-        &self.operator.lattice
+    /// The uniforms `coarse_tiling` and `halved`.
+    fn coarsening(&self) -> ([f32; 4], [f32; 3]) {
+        let halved = self.operator.lattice.halved_in(&self.coarse);
+        let tiling = self.coarse.tiling();
+        (tiling.map(|n| n as f32), halved.map(|n| n as f32))
     }
 
-    /// One Jacobi sweep, from the guess or from zero.
-    pub(super) fn relax(
-        &mut self,
-        passes: &Passes,
-        rhs: &Texture,
-        weight: f32,
-        from_zero: bool,
-    ) -> Result<()> {
-        self.guess.step(|guess, relaxed| {
-            self.operator
-                .with_couplings(&passes.relax)
-                .input("guess", guess)
-                .input("rhs", rhs)
-                .uniform("weight", weight)
-                .uniform("from_zero", i32::from(from_zero))
-                .draw(relaxed)
-        })
+    /// A Jacobi sweep with each of the `weights`.
+    pub(super) fn relax(&mut self, passes: &Passes, rhs: &Texture, weights: &[f32]) -> Result<()> {
+        for &weight in weights {
+            let is_zero = std::mem::take(&mut self.is_zero);
+            self.guess.step(|guess, relaxed| {
+                (self.operator.begin(&passes.relax))
+                    .input("guess", if is_zero { &passes.zero } else { guess })
+                    .input("rhs", rhs)
+                    .uniform("weight", weight)
+                    .draw(relaxed)
+            })?;
+        }
+        Ok(())
     }
 
-    /// Draws A · guess − `rhs`.
-    pub(super) fn residual(&mut self, passes: &Passes, rhs: Option<&Texture>) -> Result<()> {
-        let guess = self.guess.current();
-        self.operator
-            .with_couplings(&passes.residual)
-            .input("guess", guess)
-            .input("rhs", rhs.unwrap_or(guess))
-            .uniform("rhs_weight", f32::from(rhs.is_some()))
-            .draw(&mut self.excess)
+    /// Sums the residual into `coarse_rhs`, and its squares into `squares`.
+    pub(super) fn restrict(&mut self, passes: &Passes, rhs: &Texture) -> Result<()> {
+        let ((coarse_tiling, halved), guess) = (self.coarsening(), self.guess.current());
+        (self.operator.begin(&passes.restrict))
+            .input("guess", if self.is_zero { &passes.zero } else { guess })
+            .input("rhs", rhs)
+            .uniform("coarse_tiling", coarse_tiling)
+            .uniform("halved", halved)
+            .draw(&mut [&mut self.coarse_rhs, &mut self.squares])
     }
 
-    /// Sums the residual into `rhs`, the right-hand side of `coarse`.
-    pub(super) fn restrict(&self, passes: &Passes, coarse: &Self, rhs: &mut Texture) -> Result<()> {
-        passes
-            .restrict
-            .input("excess", &self.excess)
-            .uniform("fine_tiling", self.lattice().tiling())
-            .uniform("tiling", coarse.lattice().tiling())
-            .uniform("halved", self.lattice().halved_in(coarse.lattice()))
-            .draw(rhs)
-    }
-
-    /// Adds the guess of `coarse` to this one.
-    pub(super) fn prolong(&mut self, passes: &Passes, coarse: &Self) -> Result<()> {
-        let halved = self.lattice().halved_in(coarse.lattice());
+    /// Adds the coarse level's solution to the guess.
+    pub(super) fn prolong(&mut self, passes: &Passes, correction: &Texture) -> Result<()> {
+        let (coarse_tiling, halved) = self.coarsening();
+        let is_zero = std::mem::take(&mut self.is_zero);
         self.guess.step(|guess, corrected| {
-            self.operator
-                .with_cells(&passes.prolong)
-                .input("guess", guess)
-                .input("correction", coarse.guess.current())
-                .uniform("coarse_tiling", coarse.lattice().tiling())
+            (passes.prolong.inputs("weights", &self.weights))
+                .input("guess", if is_zero { &passes.zero } else { guess })
+                .input("correction", correction)
+                .uniform("tiling", self.operator.lattice.tiling().map(|n| n as f32))
+                .uniform("coarse_tiling", coarse_tiling)
                 .uniform("halved", halved)
                 .draw(corrected)
         })
     }
-}
-
-/// How open the west, east, south and north faces of a cell are, in a byte each.
-fn openings(lattice: &Lattice, cell: [usize; 2], is_open: IsOpen) -> i32 {
-    let edge = |axis: usize, index: usize| (index * lattice.stride[axis]).min(lattice.nodes[axis]);
-    let face = |axis: usize, side: usize| {
-        let across = edge(axis, cell[axis] + side);
-        let along = edge(1 - axis, cell[1 - axis])..edge(1 - axis, cell[1 - axis] + 1);
-        let length = along.len().max(1);
-        let finest = along.map(|along| [[across, along], [along, across]][axis]);
-        let open = finest.filter(|&cell| is_open(axis, cell)).count();
-        // Rounding up keeps the narrowest gap from closing.
-        (open * OPEN).div_ceil(length) as u8
-    };
-    i32::from_le_bytes([face(0, 0), face(0, 1), face(1, 0), face(1, 1)])
 }

@@ -15,11 +15,16 @@
 //! ```
 
 mod coarsest;
+mod hierarchy;
+mod interpolation;
 mod lattice;
 mod level;
 mod multigrid;
+mod operator;
 pub mod reference;
+mod stencil;
 mod system;
+mod walled;
 
 use anyhow::{Result, ensure};
 use ndarray::{Array, ArrayRef, Dimension};
@@ -28,8 +33,9 @@ use sprs::CsMat;
 use super::solve::{self, Method, Precision, Progress, Solution, SolveOptions, Tolerance, refine};
 use crate::pass::{Gpu, Preset};
 use crate::sparse::generate;
+use multigrid::Multigrid;
 use system::System;
-pub(super) use {lattice::Lattice, level::slices_glsl, multigrid::Multigrid};
+pub(super) use walled::WalledPoisson;
 
 /// The float32 iteration.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
@@ -54,9 +60,9 @@ pub struct PoissonOptions {
     pub precision: Precision,
     /// The relative residual to reach.
     pub tolerance: Tolerance,
-    /// The 2005 preset takes plain V-cycles, with three equal Jacobi sweeps each way, and writes
-    /// the stencil as 4u − Σ neighbours. The tuned one takes two Chebyshev sweeps, sums differences
-    /// between neighbours, and combines its cycles by conjugate gradients.
+    /// The 2005 preset takes three equal Jacobi sweeps each way, interpolates linearly, and writes
+    /// the stencil as 4u − Σ neighbours. The tuned one takes four Chebyshev sweeps on the way up,
+    /// interpolates along curves, and sums differences between neighbours.
     pub preset: Preset,
 }
 
@@ -79,7 +85,7 @@ pub struct Poisson {
 }
 
 enum Means {
-    Multigrid(Box<System>),
+    Multigrid(Box<Multigrid>),
     Matrix(Gpu, CsMat<f64>, Method),
 }
 
@@ -99,7 +105,9 @@ impl Poisson {
             shape: shape.to_vec(),
             options,
             means: match options.solver {
-                Solver::Multigrid => Means::Multigrid(Box::new(System::new(gpu, shape, &options)?)),
+                Solver::Multigrid => {
+                    Means::Multigrid(Box::new(Multigrid::new(gpu, shape, &options)?))
+                }
                 Solver::Cg => by_matrix(Method::Cg),
                 Solver::Jacobi => by_matrix(Method::Jacobi),
             },
@@ -133,8 +141,9 @@ impl Poisson {
             ..
         } = self.options;
         let solution = match &mut self.means {
-            Means::Multigrid(system) => {
-                refine(&mut **system, values, (tolerance, precision), on_progress)?
+            Means::Multigrid(multigrid) => {
+                let system = System::new(multigrid, values);
+                refine(system, values, (tolerance, precision), on_progress)?
             }
             Means::Matrix(gpu, matrix, method) => {
                 let options = SolveOptions {

@@ -1,128 +1,80 @@
-//! Multigrid in float32: V-cycles, combined by conjugate gradients.
+//! Plain multigrid cycles in float32, on a grid with no walls.
 
 use anyhow::{Result, ensure};
 
-use super::coarsest::Coarsest;
+use super::PoissonOptions;
+use super::hierarchy::Hierarchy;
 use super::lattice::Lattice;
-use super::level::{IsOpen, Level, Passes};
-use crate::pass::{Gpu, Preset, Texture};
-use crate::pde::descent::{Descent, Norms};
+use super::stencil::Stencil;
+use crate::pass::{Combine, Gpu, Reduction, Texture};
+use crate::pde::solve::Precision;
 
-/// Rough errors have eigenvalues of A / diagonal from ½ to 2. These weights are one over the roots
-/// of the Chebyshev polynomial on that range, so two sweeps do what three equal ones would.
-const CHEBYSHEV_SWEEPS: &[f32] = &[0.561_693, 1.389_526];
-const TEXTBOOK_SWEEPS: &[f32] = &[0.8; 3];
+/// More cycles than float32 has digits for.
+const MOST_CYCLES: usize = 30;
 
-/// The levels, from the finest down, and the V-cycle over them.
-struct Hierarchy {
-    passes: Passes,
-    sweeps: &'static [f32],
-    levels: Vec<Level>,
-    /// The right-hand side of each level but the finest.
-    coarse_rhs: Vec<Texture>,
-    coarsest: Coarsest,
-}
+/// A cycle that leaves this much of the residual has met the rounding of float32.
+const STALLED: f64 = 0.6;
 
-impl Hierarchy {
-    fn new(
-        gpu: &Gpu,
-        mut lattice: Lattice,
-        is_open: Option<IsOpen>,
-        preset: Preset,
-    ) -> Result<Self> {
-        let passes = Passes::new(gpu, lattice.is_volume(), is_open.is_some(), preset)?;
-        let (mut levels, mut coarse_rhs) = (Vec::new(), Vec::new());
-        while !Coarsest::can_solve(&lattice, gpu.limits()) {
-            levels.push(Level::new(gpu, lattice, is_open)?);
-            lattice = lattice.coarser();
-            coarse_rhs.push(lattice.zeros(gpu, "coarse rhs")?);
-        }
-        let mut last = Level::new(gpu, lattice, is_open)?;
-        let coarsest = Coarsest::new(gpu, &passes, &mut last)?;
-        levels.push(last);
-        Ok(Self {
-            passes,
-            sweeps: match preset {
-                Preset::Era2005 => TEXTBOOK_SWEEPS,
-                Preset::Tuned => CHEBYSHEV_SWEEPS,
-            },
-            levels,
-            coarse_rhs,
-            coarsest,
-        })
-    }
-
-    /// Leaves an approximate solution of A z = `rhs` in the finest level's guess, and A z in its excess.
-    fn cycle(&mut self, rhs: &Texture) -> Result<&Level> {
-        let (passes, last) = (&self.passes, self.coarse_rhs.len());
-        for depth in 0..last {
-            let (above, below) = self.coarse_rhs.split_at_mut(depth);
-            let rhs = above.last().unwrap_or(rhs);
-            let [fine, coarse] = self.levels.get_disjoint_mut([depth, depth + 1])?;
-            for (sweep, &weight) in self.sweeps.iter().enumerate() {
-                fine.relax(passes, rhs, weight, sweep == 0)?;
-            }
-            fine.residual(passes, Some(rhs))?;
-            fine.restrict(passes, coarse, &mut below[0])?;
-        }
-        let rhs_at = |depth: usize| self.coarse_rhs[..depth].last().unwrap_or(rhs);
-        self.coarsest
-            .solve(rhs_at(last), self.levels[last].guess.current_mut())?;
-        for depth in (0..last).rev() {
-            let [fine, coarse] = self.levels.get_disjoint_mut([depth, depth + 1])?;
-            fine.prolong(passes, coarse)?;
-            for &weight in self.sweeps {
-                fine.relax(passes, rhs_at(depth), weight, false)?;
-            }
-        }
-        self.levels[0].residual(passes, None)?;
-        Ok(&self.levels[0])
-    }
-}
-
-/// Solves A u = f on a lattice, one cycle at a time.
-pub(in crate::pde) struct Multigrid {
+/// Multigrid for one shape of grid.
+pub(super) struct Multigrid {
+    pub(super) stencil: Stencil,
+    precision: Precision,
+    pub(super) lattice: Lattice,
     hierarchy: Hierarchy,
-    descent: Descent,
+    pub(super) rhs: Texture,
+    squares: Reduction,
 }
 
 impl Multigrid {
-    /// Without `is_open` there are no walls, and the solution is zero beyond every edge.
-    pub(in crate::pde) fn new(
-        gpu: &Gpu,
-        lattice: Lattice,
-        is_open: Option<IsOpen>,
-        preset: Preset,
-    ) -> Result<Self> {
-        gpu.check_serves(preset)?;
-        // A coarse level cannot see a thin wall, and there plain cycles may diverge.
-        let conjugate = preset == Preset::Tuned || is_open.is_some();
+    pub(super) fn new(gpu: &Gpu, shape: &[usize], options: &PoissonOptions) -> Result<Self> {
+        let stencil = Stencil::new(shape);
+        let relative = (stencil.stiffness).map(|each| each / stencil.greatest_stiffness());
+        let lattice = Lattice::new(stencil.nodes, relative, gpu.limits().texture_side)?;
+        let hierarchy = Hierarchy::new(gpu, lattice, None, options.preset)?;
         Ok(Self {
-            hierarchy: Hierarchy::new(gpu, lattice, is_open, preset)?,
-            descent: Descent::new(gpu, |name| lattice.zeros(gpu, name), conjugate)?,
+            stencil,
+            precision: options.precision,
+            lattice,
+            rhs: lattice.zeros(gpu, "rhs")?,
+            squares: Reduction::new(gpu, Combine::Sum, hierarchy.finest().squares.size())?,
+            hierarchy,
         })
     }
 
-    pub(in crate::pde) fn lattice(&self) -> Lattice {
-        *self.hierarchy.levels[0].lattice()
+    pub(super) fn solution(&self) -> &Texture {
+        self.hierarchy.finest().guess.current()
     }
 
-    /// Starts again from u = 0, and lends the texture that f must be put in.
-    pub(in crate::pde) fn restart(&mut self) -> &mut Texture {
-        self.descent.restart()
-    }
-
-    /// The solution, once there has been a cycle.
-    pub(in crate::pde) fn solution(&self) -> &Texture {
-        self.descent.solution()
-    }
-
-    /// Improves the solution.
-    pub(in crate::pde) fn cycle(&mut self) -> Result<Norms> {
-        let finest = self.hierarchy.cycle(self.descent.residual())?;
-        self.descent.step(finest.guess.current(), &finest.excess)?;
-        let norms = self.descent.norms()?;
-        ensure!(norms.residual.is_finite(), "multigrid overflowed float32");
-        Ok(norms)
+    /// Cycles from zero until `rhs`, of norm 1, has a residual of `enough`, or float32 gives
+    /// out. It counts the cycles, and tells `report` of each.
+    pub(super) fn solve(
+        &mut self,
+        enough: f64,
+        mut report: impl FnMut(usize, f64),
+    ) -> Result<usize> {
+        // Rounding u to float32 leaves a residual of about this times its norm. Below that, only
+        // the next round can make progress.
+        let rounding = match self.precision {
+            Precision::Mixed => {
+                f64::from(f32::EPSILON) * self.lattice.stiffness.iter().sum::<f64>()
+            }
+            Precision::Single => 0.0,
+        };
+        let mut last = f64::INFINITY;
+        self.hierarchy.begin_cycle(&self.rhs, true)?;
+        for cycles in 1..=MOST_CYCLES {
+            self.hierarchy.end_cycle(&self.rhs)?;
+            // The next cycle begins by finding the residual, so measuring it costs no pass of its own.
+            self.hierarchy.begin_cycle(&self.rhs, false)?;
+            self.squares.run(&self.hierarchy.finest().squares)?;
+            let [residual, solution, ..] = self.squares.read()?.map(|sum| f64::from(sum).sqrt());
+            ensure!(residual.is_finite(), "multigrid overflowed float32");
+            report(cycles, residual);
+            if residual <= (0.9 * enough).max(rounding * solution) || residual > STALLED * last {
+                return Ok(cycles);
+            }
+            last = residual;
+        }
+        Ok(MOST_CYCLES)
     }
 }

@@ -1,110 +1,84 @@
 //! The Poisson system as refinement sees it: applied in f64, and roughly inverted by multigrid.
+//!
+//! The f64 residual is worked out a row at a time, wherever it is needed. Storing it would cost more
+//! than finding it again.
+
+use std::iter::zip;
 
 use anyhow::Result;
 
-use super::{Lattice, Multigrid, PoissonOptions};
-use crate::pass::Gpu;
-use crate::pde::solve::{Assessment, MixedPrecision, Precision, norm};
+use super::multigrid::Multigrid;
+use crate::pde::solve::{Assessment, MixedPrecision, norm};
 
-/// More cycles than float32 has digits for.
-const MOST_CYCLES: usize = 30;
-
-pub(super) struct System {
-    /// Along x, y and z. The last axis of an array is x.
-    nodes: [usize; 3],
-    /// 1/h² along each axis, and zero along z for a plane.
-    stiffness: [f64; 3],
-    precision: Precision,
-    multigrid: Multigrid,
+/// The system for one f.
+pub(super) struct System<'a> {
+    multigrid: &'a mut Multigrid,
+    f: &'a [f64],
+    f_norm: f64,
+    /// Of f − A u, once u is no longer zero.
+    residual_norm: Option<f64>,
+    row: Vec<f64>,
 }
 
-impl System {
-    pub(super) fn new(gpu: &Gpu, shape: &[usize], options: &PoissonOptions) -> Result<Self> {
-        let along = [0, 1, 2].map(|axis| shape.iter().copied().nth_back(axis));
-        let nodes = along.map(|count| count.unwrap_or(1));
-        let stiffness = along.map(|count| count.map_or(0.0, |count| (count as f64 + 1.0).powi(2)));
-        let relative = stiffness.map(|each| each / greatest(stiffness));
-        let lattice = Lattice::new(nodes, relative, gpu.limits().texture_side)?;
-        Ok(Self {
-            nodes,
-            stiffness,
-            precision: options.precision,
-            multigrid: Multigrid::new(gpu, lattice, None, options.preset)?,
-        })
-    }
-}
-
-fn greatest(values: [f64; 3]) -> f64 {
-    values.into_iter().fold(0.0, f64::max)
-}
-
-impl System {
-    /// Sets `residual` to f − A u.
-    fn residual(&self, f: &[f64], u: &[f64], residual: &mut [f64]) {
-        let ([across, up, slices], [kx, ky, kz]) = (self.nodes, self.stiffness);
-        let boundary = vec![0.0; across];
-        // A row with the boundary at each end spares the inner loop any test.
-        let mut padded = vec![0.0; across + 2];
-        let rows = residual.chunks_mut(across).zip(f.chunks(across));
-        for (index, (residual, f)) in rows.enumerate() {
-            let row = |y: usize, z: usize| {
-                if y < up && z < slices {
-                    &u[(z * up + y) * across..][..across]
-                } else {
-                    &boundary[..across]
-                }
-            };
-            let (y, z) = (index % up, index / up);
-            let (south, north) = (row(y.wrapping_sub(1), z), row(y + 1, z));
-            let (below, above) = (row(y, z.wrapping_sub(1)), row(y, z + 1));
-            padded[1..=across].copy_from_slice(row(y, z));
-            for (x, &[west, own, east]) in padded.array_windows().enumerate() {
-                let curvature = |before: f64, after: f64| (before - own) + (after - own);
-                residual[x] = f[x]
-                    + kx * curvature(west, east)
-                    + ky * curvature(south[x], north[x])
-                    + kz * curvature(below[x], above[x]);
-            }
+impl<'a> System<'a> {
+    pub(super) fn new(multigrid: &'a mut Multigrid, f: &'a [f64]) -> Self {
+        Self {
+            row: vec![0.0; multigrid.stencil.nodes[0]],
+            multigrid,
+            f,
+            f_norm: norm(f),
+            residual_norm: None,
         }
     }
 }
 
-impl MixedPrecision for System {
-    fn assess(&self, f: &[f64], u: &[f64], residual: &mut [f64], _: f64) -> Assessment {
-        self.residual(f, u, residual);
+impl MixedPrecision for System<'_> {
+    const CAN_WORSEN: bool = false;
+
+    fn assess(&mut self, u: &[f64], _: f64) -> Assessment {
+        let stencil = &self.multigrid.stencil;
+        let (mut residual_norm, mut u_norm) = (0.0_f64, 0.0_f64);
+        for (index, values) in u.chunks(self.row.len()).enumerate() {
+            stencil.residual(self.f, u, index, &mut self.row);
+            residual_norm = residual_norm.hypot(norm(&self.row));
+            u_norm = u_norm.hypot(norm(values));
+        }
+        self.residual_norm = Some(residual_norm);
         // Rounding leaves ε times the norm of |A| |u|, of which this is a close bound.
-        let floor = f64::EPSILON * 4.0 * self.stiffness.iter().sum::<f64>() * norm(u);
-        let f_norm = norm(f);
-        Assessment::by_norm(norm(residual) / f_norm, floor / f_norm)
+        let floor = f64::EPSILON * 4.0 * stencil.stiffness.iter().sum::<f64>() * u_norm;
+        Assessment::by_norm(residual_norm / self.f_norm, floor / self.f_norm)
     }
 
-    fn solve_roughly(
+    fn correct(
         &mut self,
-        vector: &mut [f64],
+        u: &mut [f64],
         enough: f64,
         report: &mut dyn FnMut(usize, f64),
     ) -> Result<usize> {
-        let lattice = self.multigrid.lattice();
-        lattice.write(self.multigrid.restart(), |index| vector[index] as f32)?;
-        // Rounding u to float32 leaves a residual of about this times its norm. Below that, only
-        // the next round can make progress.
-        let rounding = match self.precision {
-            Precision::Mixed => f64::from(f32::EPSILON) * lattice.stiffness.iter().sum::<f64>(),
-            Precision::Single => 0.0,
-        };
-        let mut cycles = 0;
-        while cycles < MOST_CYCLES {
-            let norms = self.multigrid.cycle()?;
-            cycles += 1;
-            report(cycles, norms.residual);
-            if norms.residual <= (0.9 * enough).max(rounding * norms.solution) {
-                break;
-            }
-        }
-        let scale = greatest(self.stiffness).recip();
-        lattice.read(self.multigrid.solution(), |index, value| {
-            vector[index] = scale * f64::from(value);
+        let (multigrid, is_zero) = (&mut *self.multigrid, self.residual_norm.is_none());
+        // At norm 1 the residual fits float32, however small or large it is.
+        let size = self.residual_norm.unwrap_or(self.f_norm);
+        (multigrid.lattice).write(&mut multigrid.rhs, |index, cells| {
+            let residual = if is_zero {
+                multigrid.stencil.row(self.f, index)
+            } else {
+                multigrid.stencil.residual(self.f, u, index, &mut self.row);
+                &self.row
+            };
+            zip(cells, residual).for_each(|(cell, value)| *cell = (value / size) as f32);
         })?;
+        let cycles = multigrid.solve(enough, |cycles, factor| report(cycles, size * factor))?;
+        let scale = size / multigrid.stencil.greatest_stiffness();
+        multigrid
+            .lattice
+            .read(multigrid.solution(), |index, cells| {
+                let row = zip(&mut u[index * cells.len()..], cells);
+                // Reading fresh memory before writing it would fault each page in twice.
+                match is_zero {
+                    true => row.for_each(|(u, &cell)| *u = scale * f64::from(cell)),
+                    false => row.for_each(|(u, &cell)| *u += scale * f64::from(cell)),
+                }
+            })?;
         Ok(cycles)
     }
 }

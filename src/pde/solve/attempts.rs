@@ -4,12 +4,14 @@ use anyhow::{Context, Error, Result, bail};
 use sprs::CsMat;
 
 use super::choice::{Allowance, Weakness};
-use super::direct::{self, Direct, Rank};
-use super::refine::{Failure, MixedPrecision, Precision, Progress, Solution, Unsolved, refine};
+use super::direct::{Direct, Rank};
+use super::iterative::Iterative;
+use super::outcome::{Failure, Precision, Progress, Solution, Unsolved};
+use super::refine::refine;
+use super::scaled::{RoughSolver, ScaledSystem};
 use super::scaling::{self, Scaling};
-use super::system::System;
 use super::{Method, SolveOptions};
-use super::{amg, equilibrate};
+use super::{amg, capacity, equilibrate};
 use crate::pass::{Gpu, Preset};
 
 /// An iteration that got the residual down to this was on its way when it was stopped.
@@ -29,7 +31,7 @@ impl Attempts<'_> {
     /// The default: iteration for as long as it is worth trying, and then LU.
     pub(super) fn choose(&mut self) -> Outcome {
         let methods = self.iterations();
-        if direct::check_fits(self.gpu, self.matrix.rows()).is_err() {
+        if capacity::check_lu(self.gpu, self.matrix.rows()).is_err() {
             return self.iterate_only(methods);
         }
         let Allowance { first, usual } = Allowance::of(self.matrix.view());
@@ -58,7 +60,7 @@ impl Attempts<'_> {
 
     /// LU, and if that fails, LU with another scaling.
     pub(super) fn factor(&mut self) -> Outcome {
-        direct::check_fits(self.gpu, self.matrix.rows())?;
+        capacity::check_lu(self.gpu, self.matrix.rows())?;
         let mut outcome = self.factor_scaled(equilibrate::first(self.matrix.view())?);
         if outcome.as_ref().is_err_and(lost_its_way)
             && let Some(scaling) = equilibrate::second(self.matrix.view())
@@ -73,17 +75,14 @@ impl Attempts<'_> {
     }
 
     fn factor_scaled(&mut self, scaling: Scaling) -> Outcome {
-        let mut system = Direct::new(self.gpu, self.matrix, scaling, self.options.max_iterations)?;
-        if system.rank == Rank::Deficient {
+        let mut solver = Direct::new(self.gpu, self.matrix, scaling, self.options.max_iterations)?;
+        if solver.rank == Rank::Deficient {
             bail!(Unsolved::singular(self.b, self.options.tolerance));
         }
-        let mut outcome = self.refine(&mut system, Method::Lu);
-        if outcome.as_ref().is_err_and(lost_its_way) && system.iterations_left > 0 {
-            system.combines = true;
-            outcome = self.refine(&mut system, Method::Lu);
-        }
-        if system.iterations_left == 0 {
-            amend(&mut outcome, |it| it.failure = Failure::OutOfIterations);
+        let mut outcome = self.refine(&mut solver, Method::Lu);
+        if outcome.as_ref().is_err_and(lost_its_way) {
+            solver.combines = true;
+            outcome = self.refine(&mut solver, Method::Lu);
         }
         outcome
     }
@@ -103,7 +102,7 @@ impl Attempts<'_> {
             Some(weakness) => format!("Iteration relies on the matrix's diagonal, which {weakness}"),
             None => "The matrix may be singular, too ill-conditioned for float32, or unsuited to the method".into(),
         };
-        match direct::check_fits(self.gpu, self.matrix.rows()) {
+        match capacity::check_lu(self.gpu, self.matrix.rows()) {
             Ok(()) => format!("{obstacle}; try the method `lu`"),
             Err(too_large) => format!("{obstacle}; and {too_large}"),
         }
@@ -130,12 +129,9 @@ impl Attempts<'_> {
                     max_iterations: self.options.max_iterations.min(*left),
                     ..self.options
                 };
-                let mut system = System::new(self.gpu, self.matrix, (method, scaling), options)?;
-                let mut outcome = self.refine(&mut system, method);
-                *left -= options.max_iterations - system.iterations_left;
-                if system.iterations_left == 0 {
-                    amend(&mut outcome, |it| it.failure = Failure::OutOfIterations);
-                }
+                let mut solver = Iterative::new(self.gpu, self.matrix, (method, scaling), options)?;
+                let outcome = self.refine(&mut solver, method);
+                *left -= options.max_iterations - solver.iterations_left();
                 match outcome {
                     Err(error) if lost_its_way(&error) => first_error.get_or_insert(error),
                     outcome => return outcome.map_err(|error| first_error.unwrap_or(error)),
@@ -145,9 +141,15 @@ impl Attempts<'_> {
         Err(first_error.context("there is no method to try")?)
     }
 
-    fn refine(&mut self, system: &mut impl MixedPrecision, method: Method) -> Outcome {
+    fn refine(&mut self, solver: &mut dyn RoughSolver, method: Method) -> Outcome {
+        let system = ScaledSystem::new(self.matrix, self.b, solver);
         let goal = (self.options.tolerance, Precision::Mixed);
-        Ok((method, refine(system, self.b, goal, &mut self.on_progress)?))
+        let solution = refine(system, self.b, goal, &mut self.on_progress);
+        let mut outcome = solution.map(|solution| (method, solution));
+        if solver.iterations_left() == 0 {
+            amend(&mut outcome, |it| it.failure = Failure::OutOfIterations);
+        }
+        outcome
     }
 }
 

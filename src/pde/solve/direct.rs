@@ -1,16 +1,17 @@
-//! A system as refinement sees it when its float32 solver is a pair of LU factors.
+//! A pair of LU factors as the rough solver of refinement.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ndarray::Array1;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use sprs::CsMat;
 
-use super::refine::{Assessment, MixedPrecision, norm};
-use super::rows::{self, Weights};
+use super::refine::norm;
+use super::rows::Weights;
+use super::scaled::RoughSolver;
 use super::scaling::Scaling;
 use crate::pass::Gpu;
-use crate::pde::lu::{self, Factors};
+use crate::pde::lu::Factors;
 
 /// The most corrections that a round combines, and the cut in the residual at which it stops sooner.
 const MOST_COMBINED: usize = 10;
@@ -40,22 +41,9 @@ pub(super) struct Direct<'a> {
     scaling: Scaling,
     factors: Factors,
     pub(super) rank: Rank,
-    pub(super) iterations_left: usize,
+    iterations_left: usize,
     /// Whether a round is the best combination of several corrections, and not just one.
     pub(super) combines: bool,
-}
-
-/// Refuses a matrix that is too large to factor.
-pub(super) fn check_fits(gpu: &Gpu, unknowns: usize) -> Result<()> {
-    let (most, side) = (lu::most_unknowns(gpu.limits()), gpu.limits().texture_side);
-    let reason =
-        (most < lu::MOST_UNKNOWNS).then(|| format!(" with a texture size limit of {side}"));
-    ensure!(
-        unknowns <= most,
-        "{unknowns} unknowns are too many for LU, which takes up to {most}{}",
-        reason.unwrap_or_default()
-    );
-    Ok(())
 }
 
 impl<'a> Direct<'a> {
@@ -95,7 +83,7 @@ impl<'a> Direct<'a> {
 
     /// Roughly the inverse of the scaled matrix times `vector`, by the factors.
     fn divide(&mut self, vector: &Vector) -> Result<Vector> {
-        let size = length(vector).max(f64::MIN_POSITIVE);
+        let size = norm(vector).max(f64::MIN_POSITIVE);
         let unit: Vec<_> = vector.iter().map(|value| (value / size) as f32).collect();
         let solution = self.factors.solve(&unit)?.into_iter();
         Ok(solution.map(|y| f64::from(y) * size).collect())
@@ -104,11 +92,11 @@ impl<'a> Direct<'a> {
     /// At the limit of float32, the factors are wrong in a few directions, in which one correction
     /// overshoots. The combination of several with the least residual does not (GMRES).
     fn divide_and_combine(&mut self, mut residual: Vector) -> Result<Vector> {
-        let goal = COMBINED_CUT * length(&residual);
+        let goal = COMBINED_CUT * norm(&residual);
         let (mut solution, mut next) = (Vector::zeros(residual.len()), residual.clone());
         // Corrections, each with its product. The products are orthonormal.
         let mut basis: Vec<(Vector, Vector)> = Vec::new();
-        while basis.len() < MOST_COMBINED && self.iterations_left > 0 && length(&residual) > goal {
+        while basis.len() < MOST_COMBINED && self.iterations_left > 0 && norm(&residual) > goal {
             self.iterations_left -= 1;
             let mut correction = self.divide(&next)?;
             let mut product = self.multiply(&correction);
@@ -117,7 +105,7 @@ impl<'a> Direct<'a> {
                 correction.scaled_add(-overlap, earlier);
                 product.scaled_add(-overlap, earlier_product);
             }
-            let size = length(&product);
+            let size = norm(&product);
             if !size.is_normal() {
                 break;
             }
@@ -126,7 +114,7 @@ impl<'a> Direct<'a> {
             solution.scaled_add(share, &correction);
             residual.scaled_add(-share, &product);
             // A residual that has hardly changed would give the same correction again.
-            let has_changed = share.abs() > length(&residual) / 2.0;
+            let has_changed = share.abs() > norm(&residual) / 2.0;
             next.assign(if has_changed { &residual } else { &product });
             basis.push((correction, product));
         }
@@ -142,7 +130,7 @@ impl<'a> Direct<'a> {
             Vector::from_shape_simple_fn(self.matrix.rows(), || random.random_range(0.5..1.5));
         for _ in 0..NULL_STEPS {
             z -= &self.divide(&self.multiply(&z))?;
-            let size = length(&z);
+            let size = norm(&z);
             if size < NULL_FADED {
                 return Ok(Rank::Full);
             } else if !size.is_finite() {
@@ -166,35 +154,34 @@ impl<'a> Direct<'a> {
     }
 }
 
-fn length(vector: &Vector) -> f64 {
-    norm(&vector.to_vec())
-}
+impl RoughSolver for Direct<'_> {
+    fn scaling(&self) -> &Scaling {
+        &self.scaling
+    }
 
-impl MixedPrecision for Direct<'_> {
-    fn assess(&self, b: &[f64], x: &[f64], residual: &mut [f64], target: f64) -> Assessment {
-        let weights = match self.rank {
+    fn weights(&self) -> Weights {
+        match self.rank {
             Rank::Full => Weights::Scaling,
             Rank::Deficient | Rank::Unknown => Weights::RowSums,
-        };
-        let system = (self.matrix, &self.scaling.left[..], weights);
-        rows::assess(system, b, x, residual, target)
+        }
+    }
+
+    fn iterations_left(&self) -> usize {
+        self.iterations_left
     }
 
     fn solve_roughly(
         &mut self,
-        vector: &mut [f64],
+        rhs: Vec<f64>,
         _enough: f64,
         _report: &mut dyn FnMut(usize, f64),
-    ) -> Result<usize> {
-        let before = self.iterations_left;
-        let residual = Vector::from(self.scaling.right_hand_side(vector));
-        let y = if self.combines || before == 0 {
-            self.divide_and_combine(residual)?
+    ) -> Result<Vec<f64>> {
+        let y = if self.combines || self.iterations_left == 0 {
+            self.divide_and_combine(rhs.into())?
         } else {
             self.iterations_left -= 1;
-            self.divide(&residual)?
+            self.divide(&rhs.into())?
         };
-        self.scaling.unknowns(y, vector);
-        Ok(before - self.iterations_left)
+        Ok(y.to_vec())
     }
 }

@@ -15,14 +15,17 @@
 
 mod amg;
 mod attempts;
+mod capacity;
 mod choice;
 mod direct;
 mod equilibrate;
+mod iterative;
 mod methods;
+mod outcome;
 mod refine;
 mod rows;
+mod scaled;
 mod scaling;
-mod system;
 
 use anyhow::{Result, ensure};
 use sprs::CsMat;
@@ -31,8 +34,8 @@ use super::lu::MOST_UNKNOWNS;
 use crate::pass::{Gpu, Preset};
 use crate::sparse::{self, Layout, SparseMatrix};
 use attempts::Attempts;
+pub use outcome::{Failure, Precision, Progress, Solution, Tolerance, Unsolved};
 pub(crate) use refine::{Assessment, MixedPrecision, norm, refine};
-pub use refine::{Failure, Precision, Progress, Solution, Tolerance, Unsolved};
 
 /// The float32 solver inside the refinement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]

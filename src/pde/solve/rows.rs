@@ -106,7 +106,7 @@ pub(super) fn assess(
     shortfall = shortfall.max(even_residual / target.max(even_floor.min(HIGHEST_FLOOR)));
 
     let b_norm = norm(b);
-    let relative = norm(residual) / b_norm;
+    let relative = norm(&*residual) / b_norm;
     let floor = norm_of(&|i| rows[i].noise()) / b_norm;
     let is_noise: Vec<_> = (rows.iter().zip(&*residual))
         .map(|(row, residual)| residual.abs() <= row.noise())

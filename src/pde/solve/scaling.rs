@@ -40,7 +40,7 @@ impl Scaling {
                 ),
             });
         }
-        let scaling = Self::by(&diagonal, method);
+        let scaling = Self::by(&diagonal, method, sign(matrix));
         let sizes = matrix
             .iter()
             .map(|(&value, (i, j))| scaling.apply(i, j, value).abs());
@@ -50,7 +50,7 @@ impl Scaling {
         let plain = if matches!(method, Method::Jacobi | Method::Amg) || most < LARGEST_ENTRY {
             scaling
         } else {
-            Self::by(&largest, method)
+            Self::by(&largest, method, sign(matrix))
         };
         Ok(balanced.into_iter().chain([plain]).collect())
     }
@@ -88,11 +88,9 @@ impl Scaling {
         scaling
     }
 
-    fn by(sizes: &[f64], method: Method) -> Self {
+    fn by(sizes: &[f64], method: Method, sign: f64) -> Self {
         if keeps_symmetry(method) {
             let right: Vec<_> = sizes.iter().map(|size| size.abs().sqrt().recip()).collect();
-            // A matrix that is written the other way round, as ∇² is, becomes positive definite.
-            let sign = sizes.first().map_or(1.0, |first| first.signum());
             Self {
                 left: right.iter().map(|scale| sign * scale).collect(),
                 right,
@@ -110,17 +108,13 @@ impl Scaling {
     pub(super) fn apply(&self, row: usize, column: usize, value: f64) -> f64 {
         self.left[row] * value * self.right[column]
     }
+}
 
-    /// L b.
-    pub(super) fn right_hand_side(&self, b: &[f64]) -> Vec<f64> {
-        b.iter().zip(&self.left).map(|(b, left)| b * left).collect()
-    }
-
-    /// Sets x to R y.
-    pub(super) fn unknowns(&self, y: impl IntoIterator<Item = f64>, x: &mut [f64]) {
-        for ((x, y), right) in x.iter_mut().zip(y).zip(&self.right) {
-            *x = y * right;
-        }
+/// −1 for a matrix that is written the other way round, as ∇² is. Times this it is positive definite.
+pub(super) fn sign(matrix: CsMatView<f64>) -> f64 {
+    match matrix.get(0, 0) {
+        Some(&first) if first < 0.0 => -1.0,
+        _ => 1.0,
     }
 }
 

@@ -4,6 +4,8 @@
 //! one unknown of a coarser matrix. The *prolongation* P spreads its value over its members, and one
 //! Jacobi sweep rounds off the steps between neighbours. The coarse matrix is then Pᵀ A P.
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 use sprs::{CsMat, CsMatView};
 
 /// A coupling is strong if it is at least this share of the strongest in its row.
@@ -156,11 +158,8 @@ fn largest_eigenvalue(matrix: CsMatView<f64>, diagonal: &[f64]) -> f64 {
             .sum::<f64>()
             .sqrt()
     };
-    let rough = |i: usize| f64::from((i as u32).wrapping_mul(0x9e37_79b9).wrapping_pow(3) as i32);
-    let start = diagonal
-        .iter()
-        .enumerate()
-        .map(|(i, d)| rough(i) / d.abs().sqrt());
+    let mut random = Pcg32::seed_from_u64(0);
+    let start = (diagonal.iter()).map(|d| random.random_range(-1.0..1.0) / d.abs().sqrt());
     let (mut x, mut growth) = (Vec::from_iter(start), bound);
     for _ in 0..POWER_STEPS {
         let next: Vec<f64> = rows().map(|(row, d)| row.dot_dense(&x) / d).collect();

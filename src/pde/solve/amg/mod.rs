@@ -11,8 +11,10 @@ use anyhow::{Result, ensure};
 use nalgebra::DMatrix;
 use sprs::{CsMat, CsMatView};
 
+use super::capacity;
 use super::methods::Iterate;
-use crate::pass::{Gpu, Pass, SharedPasses, Stream, Template, Texture, glsl};
+use super::scaling::sign;
+use crate::pass::{Gpu, Pass, SharedPasses, Template, Texture, glsl};
 use crate::pde::descent::Descent;
 use crate::sparse::{Layout, Operator};
 use aggregation::Graph;
@@ -26,7 +28,7 @@ const MOST_INVERTED: usize = 64;
 /// the diagonal and nearly cancel it. Its hardest errors are then nearly constant from one unknown
 /// to the next, as aggregation assumes.
 pub(super) fn suits(matrix: CsMatView<f64>, gpu: &Gpu) -> bool {
-    if matrix.rows() < FEWEST_UNKNOWNS || !fits(matrix.rows(), gpu) {
+    if matrix.rows() < FEWEST_UNKNOWNS || capacity::check_amg(gpu, matrix.rows()).is_err() {
         return false;
     }
     let (sign, mut like_a_laplacian) = (sign(matrix), 0);
@@ -41,22 +43,39 @@ pub(super) fn suits(matrix: CsMatView<f64>, gpu: &Gpu) -> bool {
     2 * like_a_laplacian > matrix.rows()
 }
 
-/// The levels hand vectors to one another, so all must wrap them to the same width.
-fn fits(unknowns: usize, gpu: &Gpu) -> bool {
-    let [longest, shortest] =
-        [unknowns.div_ceil(4), 1].map(|n| Stream::for_length(n, gpu.limits()));
-    longest == shortest
-}
-
 pub(super) struct Amg {
     descent: Descent,
-    combine: Pass,
+    combine: Combine,
     finest: Level,
+}
+
+/// The passes that draw a weighted sum of two vectors, and of four.
+struct Combine([Pass; 2]);
+
+impl Combine {
+    fn new(gpu: &Gpu) -> Result<Self> {
+        let pass = |terms: usize| {
+            let template = Template::new(glsl!("pde/solve/combine.frag")).replace("TERMS", terms);
+            gpu.pass("combine", &template.finish()?)
+        };
+        Ok(Self([pass(2)?, pass(4)?]))
+    }
+
+    fn draw<const N: usize>(&self, terms: [(f64, &Texture); N], sum: &mut Texture) -> Result<()> {
+        let pass = &self.0[usize::from(N > 2)];
+        let mut draw = pass
+            .begin()
+            .numbers("weights", terms.map(|(weight, _)| weight));
+        for (index, (_, vector)) in terms.into_iter().enumerate() {
+            draw = draw.input(&format!("vector_{index}"), vector);
+        }
+        draw.draw(sum)
+    }
 }
 
 struct Level {
     matrix: Operator,
-    weight: f32,
+    weight: f64,
     below: Below,
     /// About A⁻¹ r, after a cycle.
     solution: Texture,
@@ -128,7 +147,7 @@ impl Builder<'_> {
         };
         Ok(Level {
             matrix,
-            weight: graph.weight as f32,
+            weight: graph.weight,
             below,
             solution: layout.texture(self.gpu, "proposal")?,
             product: layout.texture(self.gpu, "product")?,
@@ -164,25 +183,17 @@ fn inverse(matrix: &CsMat<f64>, scales: &[f64]) -> Result<CsMat<f64>> {
 impl Level {
     /// A sweep from zero, the coarse level's correction, and one more sweep. The first sweep gives
     /// u = ω r, so it needs no pass of its own.
-    fn cycle(&mut self, combine: &Pass, r: &Texture) -> Result<()> {
-        let sum = |[a, b, c, d]: [&Texture; 4], weights: [f32; 4], sum: &mut Texture| {
-            let draw = combine
-                .input("a", a)
-                .input("b", b)
-                .input("c", c)
-                .input("d", d);
-            draw.uniform("weights", weights).draw(sum)
-        };
+    fn cycle(&mut self, combine: &Combine, r: &Texture) -> Result<()> {
         let (product, w) = (&mut self.product, self.weight);
         if let Below::Inverse(inverse) = &mut self.below {
             return multiply(inverse, r, &mut self.solution);
         }
         // t = r − A u
         multiply(&mut self.matrix, r, product)?;
-        sum([r, product, r, r], [1.0, -w, 0.0, 0.0], &mut self.remainder)?;
+        combine.draw([(1.0, r), (-w, product)], &mut self.remainder)?;
         let t = &self.remainder;
         let Below::Coarser(coarser) = &mut self.below else {
-            return sum([r, t, r, r], [w, w, 0.0, 0.0], &mut self.solution);
+            return combine.draw([(w, r), (w, t)], &mut self.solution);
         };
         // e = P A_c⁻¹ Pᵀ t
         multiply(&mut coarser.restriction, t, &mut coarser.rhs)?;
@@ -191,7 +202,10 @@ impl Level {
         multiply(&mut coarser.prolongation, &coarser.level.solution, e)?;
         // u + e + ω (t − A e)
         multiply(&mut self.matrix, e, product)?;
-        sum([r, e, t, product], [w, 1.0, w, -w], &mut self.solution)
+        combine.draw(
+            [(w, r), (1.0, e), (w, t), (-w, product)],
+            &mut self.solution,
+        )
     }
 }
 
@@ -203,10 +217,7 @@ impl Amg {
         scaled: Operator,
         layout: Layout,
     ) -> Result<Self> {
-        ensure!(
-            fits(matrix.rows(), gpu),
-            "there are too many unknowns for `amg` on this device"
-        );
+        capacity::check_amg(gpu, matrix.rows())?;
         let mut builder = Builder {
             gpu,
             layout: match layout {
@@ -217,18 +228,12 @@ impl Amg {
             passes: SharedPasses::default(),
             sign: sign(matrix.view()),
         };
-        let combine = Template::new(glsl!("pde/solve/combine.frag")).finish()?;
         Ok(Self {
-            descent: Descent::new(gpu, |name| scaled.input.texture(gpu, name), true)?,
-            combine: gpu.pass("combine", &combine)?,
+            descent: Descent::new(gpu, |name| scaled.input.texture(gpu, name))?,
+            combine: Combine::new(gpu)?,
             finest: builder.level(matrix, &Graph::new(matrix.view()), scaled)?,
         })
     }
-}
-
-/// −1 for a matrix that is written the other way round, as ∇² is.
-pub(super) fn sign(matrix: CsMatView<f64>) -> f64 {
-    matrix.get(0, 0).map_or(1.0, |first| first.signum())
 }
 
 impl Iterate for Amg {
@@ -245,7 +250,7 @@ impl Iterate for Amg {
     }
 
     fn residual(&mut self) -> Result<f64> {
-        Ok(self.descent.norms()?.residual)
+        self.descent.residual_norm()
     }
 
     fn read_solution(&self) -> Result<Vec<f32>> {

@@ -1,14 +1,15 @@
-//! A sparse system as refinement sees it: exact on the host, and roughly solved on the device.
+//! An iteration as the rough solver of refinement: how far each round goes, and when it gives up.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use sprs::CsMat;
 
 use super::amg::Amg;
 use super::methods::{Iterate, Iteration};
-use super::refine::{Assessment, MixedPrecision, norm};
-use super::rows::{self, Weights};
+use super::refine::norm;
+use super::rows::Weights;
+use super::scaled::RoughSolver;
 use super::scaling::Scaling;
-use super::{Method, SolveOptions};
+use super::{Method, SolveOptions, capacity};
 use crate::pass::Gpu;
 use crate::sparse::Operator;
 
@@ -24,32 +25,26 @@ const BLOWN_UP: f64 = 1e7;
 /// Reading r·r makes the host wait, so it is done at every eighth part of the way, or this often.
 const MOST_UNCHECKED: usize = 50;
 
-pub(super) struct System<'a> {
-    matrix: &'a CsMat<f64>,
+pub(super) struct Iterative {
+    unknowns: usize,
     scaling: Scaling,
     iteration: Box<dyn Iterate>,
-    pub(super) iterations_left: usize,
+    iterations_left: usize,
     broke_down: bool,
 }
 
-impl<'a> System<'a> {
+impl Iterative {
     pub(super) fn new(
         gpu: &Gpu,
-        matrix: &'a CsMat<f64>,
+        matrix: &CsMat<f64>,
         (method, scaling): (Method, Scaling),
         options: SolveOptions,
     ) -> Result<Self> {
         let entry = |row, column, value| scaling.apply(row, column, value) as f32;
         let operator = Operator::new(gpu, matrix.view(), options.layout, entry)?;
-        ensure!(
-            matrix.rows() <= operator.input.capacity(),
-            "there are {} unknowns, but with a texture size limit of {} there is room for {}",
-            matrix.rows(),
-            gpu.limits().texture_side,
-            operator.input.capacity()
-        );
+        capacity::check_iteration(gpu, &operator)?;
         Ok(Self {
-            matrix,
+            unknowns: matrix.rows(),
             iteration: match method {
                 Method::Amg => Box::new(Amg::new(gpu, matrix, operator, options.layout)?),
                 _ => Box::new(Iteration::new(gpu, operator, method)?),
@@ -61,10 +56,9 @@ impl<'a> System<'a> {
     }
 
     /// Iterates until a residual of norm 1 is down to `cut`, or is not going to be.
-    fn iterate(&mut self, cut: f64, report: &mut dyn FnMut(usize, f64)) -> Result<usize> {
+    fn iterate(&mut self, cut: f64, report: &mut dyn FnMut(usize, f64)) -> Result<()> {
         // Without rounding, a Krylov method would be done in as many steps as there are unknowns.
-        let unknowns = self.matrix.rows();
-        let patience = 100 + unknowns + (9 * unknowns).min(10_000);
+        let patience = 100 + self.unknowns + (9 * self.unknowns).min(10_000);
         let (mut done, mut last) = (0, f64::NAN);
         let (mut best, mut best_at) = (1.0, 0);
         while done < self.iterations_left {
@@ -87,29 +81,34 @@ impl<'a> System<'a> {
             last = residual;
         }
         self.iterations_left -= done;
-        Ok(done)
+        Ok(())
     }
 }
 
-impl MixedPrecision for System<'_> {
-    fn assess(&self, b: &[f64], x: &[f64], residual: &mut [f64], target: f64) -> Assessment {
-        let system = (self.matrix, &self.scaling.left[..], Weights::RowSums);
-        rows::assess(system, b, x, residual, target)
+impl RoughSolver for Iterative {
+    fn scaling(&self) -> &Scaling {
+        &self.scaling
+    }
+
+    fn weights(&self) -> Weights {
+        Weights::RowSums
+    }
+
+    fn iterations_left(&self) -> usize {
+        self.iterations_left
     }
 
     fn solve_roughly(
         &mut self,
-        vector: &mut [f64],
+        rhs: Vec<f64>,
         enough: f64,
         report: &mut dyn FnMut(usize, f64),
-    ) -> Result<usize> {
-        let scaled = self.scaling.right_hand_side(vector);
-        let size = norm(&scaled);
-        let residual: Vec<f32> = scaled.iter().map(|value| (value / size) as f32).collect();
+    ) -> Result<Vec<f64>> {
+        let size = norm(&rhs);
+        let residual: Vec<f32> = rhs.iter().map(|value| (value / size) as f32).collect();
         self.iteration.start(&residual, self.broke_down)?;
-        let iterations = self.iterate((enough / 4.0).clamp(DEEPEST_CUT, SHALLOWEST_CUT), report)?;
+        self.iterate((enough / 4.0).clamp(DEEPEST_CUT, SHALLOWEST_CUT), report)?;
         let solution = self.iteration.read_solution()?.into_iter();
-        (self.scaling).unknowns(solution.map(|y| f64::from(y) * size), vector);
-        Ok(iterations)
+        Ok(solution.map(|y| f64::from(y) * size).collect())
     }
 }
