@@ -123,6 +123,22 @@ fn longer_steps_give_nearly_the_same_flow() -> Result<()> {
 }
 
 #[test]
+fn creeping_flow_starts_up_as_it_does_with_short_steps() -> Result<()> {
+    let (options, end) = (without_dye(Scene::Cavity, 1.0, 24), 0.1);
+    let mut short = Fluid::new(&gpu(), &options)?;
+    for part in 1..=200 {
+        let until = end * f64::from(part) / 200.0;
+        while short.time() < until {
+            short.step_toward(until)?;
+        }
+    }
+    let difference = run(&options, end)?.velocity()? - short.velocity()?;
+    let most = difference.fold(0.0_f32, |most, d| most.max(d.abs()));
+    assert!(most < 3e-3, "{most}");
+    Ok(())
+}
+
+#[test]
 fn a_cylinder_sheds_vortices_and_keeps_the_flow_out() -> Result<()> {
     let mut fluid = run(&without_dye(Scene::Obstacle, 150.0, 64), 3.0)?;
     let (mut turns, mut last, mut strongest) = (Vec::new(), 0.0_f32, 0.0_f32);

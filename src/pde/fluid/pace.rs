@@ -18,6 +18,9 @@ struct Scheme {
     viscous: f64,
     /// The least ν / (|u| + |v|) for which that holds, and the grid resolves the flow well enough.
     least_viscosity: f64,
+    /// In a step of the usual length, which moves the fluid by about a cell. In creeping flow this is
+    /// what keeps viscosity from running far ahead of the pressure.
+    most_substeps: f64,
 }
 
 /// Of third order, and the best where advection limits the step.
@@ -26,6 +29,7 @@ const CLASSIC: Scheme = Scheme {
     advective: 1.3,
     viscous: 2.4,
     least_viscosity: 0.0,
+    most_substeps: 8.0,
 };
 
 /// The tuned preset's schemes for ever more viscous flow. Their last two stages make them of second
@@ -37,27 +41,29 @@ const STABILISED: [Scheme; 3] = [
         advective: 1.75,
         viscous: 5.1,
         least_viscosity: 0.15,
+        most_substeps: 8.0,
     },
     Scheme {
         stages: &[0.0582, 0.1845, 0.5, 1.0],
         advective: 3.0,
         viscous: 9.2,
         least_viscosity: 0.5,
+        most_substeps: 8.0,
     },
     Scheme {
         stages: &[0.0102, 0.033, 0.0793, 0.1881, 0.5, 1.0],
         advective: 6.0,
         viscous: 18.0,
         least_viscosity: 1.75,
+        most_substeps: 1.0,
     },
 ];
 
-/// The most substeps in a step of the usual length, which moves the fluid by about a cell.
-const MOST_SUBSTEPS: f64 = 8.0;
 /// Between projections the pressure is stale, and a projection's change to the velocity shows how
 /// much that has mattered. Steps grow, by up to `MOST_STRIDE`, while it is below this share of the speed.
 const SMALL_CORRECTION: f64 = 2e-3;
 const MOST_STRIDE: f64 = 8.0;
+const LONG_STEP_SLACK: f64 = 8.0;
 
 impl Scheme {
     fn stable_substep(self, speed: f64, viscosity: f64) -> f64 {
@@ -109,14 +115,15 @@ impl Pace {
         self.scheme().stable_substep(self.speed, self.viscosity)
     }
 
-    /// How many times the usual error a step may have, since it grows as the square of the length.
+    /// How many times the usual divergence a step may leave. Its own error grows as the square of its
+    /// length, and a long step's is large enough to hide what a single cycle leaves.
     pub(super) fn slack(&self) -> f64 {
-        self.stride * self.stride
+        (LONG_STEP_SLACK * self.stride.powi(2)).min(self.most_stride.powi(2))
     }
 
     pub(super) fn longest_step(&self) -> f64 {
         let substep = self.longest_substep();
-        let usual = (CLASSIC.advective / self.speed / substep).min(MOST_SUBSTEPS);
+        let usual = (CLASSIC.advective / self.speed / substep).min(self.scheme().most_substeps);
         substep * (self.stride * usual).floor().max(1.0)
     }
 
