@@ -162,3 +162,15 @@ pub struct PairFunctions {
     /// Between electrons of opposite spin.
     pub up_down: Correlation,
 }
+
+impl PairFunctions {
+    /// The functions for pairs of which 0, 1 and 2 electrons have spin down.
+    pub(crate) fn by_spins(&self) -> [&Correlation; 3] {
+        [&self.up_up, &self.up_down, &self.down_down]
+    }
+
+    /// The same, to change.
+    pub(crate) fn by_spins_mut(&mut self) -> [&mut Correlation; 3] {
+        [&mut self.up_up, &mut self.up_down, &mut self.down_down]
+    }
+}

@@ -1,8 +1,9 @@
 //! Loading positions, running the passes of every part, and summing what comes back.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, ensure};
 use ndarray::ArrayView3;
-use std::ops::Range;
 
 use super::blocks::Blocks;
 use super::design::{Batch, Design};

@@ -24,8 +24,7 @@ impl Wavefunction {
             self.determinants.iter().any(|term| term.coefficient != 0.0),
             "no determinant has a coefficient other than 0"
         );
-        let pairs = &self.pair_functions;
-        let pairs = [&pairs.up_up, &pairs.up_down, &pairs.down_down];
+        let pairs = self.pair_functions.by_spins();
         each("electron pair function", pairs, check_correlation)?;
         each("atom", &self.nuclei, |n| self.check_nucleus(n))?;
         each("basis function", &self.basis, |f| self.check_function(f))?;

@@ -44,11 +44,7 @@ pub(super) fn parse(mut tokens: Tokens, flags: &Flags, psi: &mut Wavefunction) -
             .filter(|nucleus| Some(nucleus.label.to_lowercase()) == particles.label);
         let down = particles.spin_down;
         match (&particles.label, particles.electrons) {
-            (None, 2) => {
-                let pairs = &mut psi.pair_functions;
-                let kinds = [&mut pairs.up_up, &mut pairs.up_down, &mut pairs.down_down];
-                *kinds[down] = two_body(&mut tokens)?;
-            }
+            (None, 2) => *psi.pair_functions.by_spins_mut()[down] = two_body(&mut tokens)?,
             (Some(_), 1) => {
                 let function = two_body(&mut tokens)?;
                 nuclei.for_each(|nucleus| nucleus.correlations[down] = function.clone());

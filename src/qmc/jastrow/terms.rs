@@ -68,9 +68,8 @@ impl Wavefunction {
 
     /// The function at `place`, unless that is 0.
     pub(crate) fn function(&self, place: Place) -> Option<Function> {
-        let pairs = &self.pair_functions;
         let u = match place {
-            Place::Pair { down } => [&pairs.up_up, &pairs.up_down, &pairs.down_down][down],
+            Place::Pair { down } => self.pair_functions.by_spins()[down],
             Place::Nuclear { atom, down } => &self.nuclei[atom].correlations[down],
             Place::ThreeBody { atom, down } => {
                 return (self.nuclei[atom].three_body[down].clone()).map(Function::ThreeBody);
@@ -86,11 +85,8 @@ impl Wavefunction {
             Some(Function::ThreeBody(f)) => (Correlation::None, Some(f)),
             None => (Correlation::None, None),
         };
-        let pairs = &mut self.pair_functions;
         match place {
-            Place::Pair { down: 0 } => pairs.up_up = u,
-            Place::Pair { down: 1 } => pairs.up_down = u,
-            Place::Pair { .. } => pairs.down_down = u,
+            Place::Pair { down } => *self.pair_functions.by_spins_mut()[down] = u,
             Place::Nuclear { atom, down } => self.nuclei[atom].correlations[down] = u,
             Place::ThreeBody { atom, down } => self.nuclei[atom].three_body[down] = f,
         }

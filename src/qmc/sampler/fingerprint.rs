@@ -36,8 +36,7 @@ pub(super) fn fingerprint(psi: &Wavefunction) -> u64 {
             hash.list(term.occupied(spin).iter().map(|&orbital| orbital as f64));
         }
     }
-    let pairs = &psi.pair_functions;
-    for function in [&pairs.up_up, &pairs.up_down, &pairs.down_down] {
+    for function in psi.pair_functions.by_spins() {
         hash.correlation(function);
     }
     // The last digits of a fit depend on the machine, and the rest on the numbers above.

@@ -195,8 +195,7 @@ impl<'a> Chain<'a> {
             let others = numbered.filter(|&(other, _)| other != electron);
             others.map(|(other, place)| (spin + psi.spin_of(other), place))
         };
-        let pairs = &psi.pair_functions;
-        let pairs = [&pairs.up_up, &pairs.up_down, &pairs.down_down];
+        let pairs = psi.pair_functions.by_spins();
         let mut u = 0.0;
         for (kind, place) in others() {
             u += pairs[kind].at((at - place).norm()).value;
