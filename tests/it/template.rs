@@ -37,7 +37,7 @@ fn a_leftover_placeholder_or_an_unused_key_is_an_error() {
 
 #[test]
 fn a_repeated_line_is_quoted_once_in_an_error() -> Result<()> {
-    let text = "out float x;\nvoid main() {\n#for I in TERMS\nx += I;\nTERM\n#end\n}\n";
+    let text = "out float x;\nvoid main() {\n#for I in TERMS\nx += float(I);\nTERM\n#end\n}\n";
     let term = |index| match index {
         5 => "x += 1.0;\nx += oops;\nx += 2.0;",
         _ => "x += 3.0;",
@@ -48,7 +48,7 @@ fn a_repeated_line_is_quoted_once_in_an_error() -> Result<()> {
     let quoted: Vec<_> = error.lines().skip(1).collect();
     let expected = [
         "     2 | void main() {",
-        "     4 | x += 5;",
+        "     4 | x += float(5);",
         "     5 | x += 1.0;",
         ">    5 | x += oops;",
         "     5 | x += 2.0;",
