@@ -35,6 +35,7 @@ pub mod formats;
 mod gl;
 pub mod jastrow;
 pub mod matmul;
+mod parallel;
 pub mod pass;
 pub mod pde;
 pub mod pipeline;

@@ -1,13 +1,13 @@
 //! A pipeline's arrays as `.npy` files, real or complex.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use ndarray_npy::WriteNpyExt;
 use num_complex::Complex;
 
-use super::npy::Source;
+use super::npy::{Input, Source};
 use super::write_atomically;
 use crate::pipeline::Array;
 
@@ -40,7 +40,7 @@ pub fn encode(array: &Array, writer: impl Write) -> Result<()> {
     }?)
 }
 
-fn array(source: Source<impl Read>) -> Result<Array> {
+fn array(source: Source<impl Input>) -> Result<Array> {
     // A big-endian element has had all its bytes reversed, which also swaps its two parts.
     let (re, im) = if source.big_endian { (1, 0) } else { (0, 1) };
     macro_rules! complex {

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result, ensure};
-use glow::{HasContext, PixelPackData, PixelUnpackData};
+use glow::{HasContext, PixelUnpackData};
 
 use super::framebuffer::Object;
-use super::{Context, Format, History, Legend, Notes, Region, Scalar, Storage, Texel, Writer};
+use super::{Context, Format, History, Legend, Notes, Region, Scalar, Writer};
 
 /// A texture of any [`Format`]. On the host its numbers are `f64`s, which hold every kind exactly.
 ///
@@ -158,112 +158,6 @@ impl AnyTexture {
         self.call(|gl| self.copy(gl, source.object(), self.to_write(gl)))
     }
 
-    /// Replaces a rectangle with `numbers`: row by row, and every channel of each texel.
-    /// A number that does not fit is an error, except that 8 bits clamp.
-    pub fn write_numbers(&mut self, region: Region, numbers: &[f64]) -> Result<()> {
-        const FIRST_INFINITE_HALF: f64 = 65520.0;
-        let scalar = self.format.scalar();
-        scalar.check(numbers)?;
-        if self.format.storage == Storage::Unorm8 {
-            let levels: Vec<u8> = numbers.iter().map(|n| (n * 255.0).round() as u8).collect();
-            return self.write(region, &levels);
-        }
-        if self.format.storage == Storage::Float16 {
-            let overflows = |n: &&f64| n.is_finite() && n.abs() >= FIRST_INFINITE_HALF;
-            if let Some(number) = numbers.iter().find(overflows) {
-                anyhow::bail!("{number:?} does not fit a 16-bit float");
-            }
-        }
-        let words: Vec<u32> = numbers.iter().map(|&n| scalar.encode(n)).collect();
-        self.write(region, bytemuck::cast_slice(&words))
-    }
-
-    /// Waits for the passes that draw to this texture, and copies a rectangle to the host, in the
-    /// order of [`write_numbers`](Self::write_numbers).
-    pub fn read_numbers(&self, region: Region) -> Result<Vec<f64>> {
-        let scalar = self.format.scalar();
-        Ok(if self.format.storage == Storage::Unorm8 {
-            let levels = self.read::<u8>(region)?.into_iter();
-            levels.map(|level| f64::from(level) / 255.0).collect()
-        } else {
-            let words = self.read(region)?.into_iter();
-            words.map(|bits| scalar.decode(bits)).collect()
-        })
-    }
-
-    /// As [`write_numbers`](Self::write_numbers) with no conversion, for a texture that stores the
-    /// same kind of 32-bit number as `T`.
-    pub fn write_as<T: Texel>(&mut self, region: Region, numbers: &[T]) -> Result<()> {
-        self.check_stores(T::FORMAT.storage)?;
-        self.write(region, bytemuck::cast_slice(numbers))
-    }
-
-    /// The same for [`read_numbers`](Self::read_numbers). `T` is `f32`, `i32` or `u32`.
-    pub fn read_as<T: Texel + Into<f64>>(&self, region: Region) -> Result<Vec<T>> {
-        self.check_stores(T::FORMAT.storage)?;
-        self.read(region)
-    }
-
-    fn check_stores(&self, storage: Storage) -> Result<()> {
-        let own = self.format.storage;
-        ensure!(own == storage, "{self:?} stores {own}, not {storage}");
-        Ok(())
-    }
-
-    pub(super) fn write(&mut self, region: Region, bytes: &[u8]) -> Result<()> {
-        self.check_holds(region)?;
-        let texel_bytes = self.format.transfer_bytes();
-        ensure!(
-            bytes.len() == region.texels() * texel_bytes,
-            "{} texels were given for {region} of texture `{}`",
-            bytes.len() as f64 / texel_bytes as f64,
-            self.name
-        );
-        let [x, y, width, height] = region.for_gl();
-        let (layout, scalar) = self.format.transfer();
-        let bytes = PixelUnpackData::Slice(Some(bytes));
-        self.notes.history.set(History::by(Writer::Upload));
-        self.call(|gl| {
-            let Object { kind, handle } = self.to_write(gl);
-            // SAFETY: the bytes fill the region exactly, and its rows are not padded.
-            unsafe {
-                gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-                gl.bind_texture(kind, Some(handle));
-                gl.tex_sub_image_2d(kind, 0, x, y, width, height, layout, scalar, bytes);
-            }
-            Ok(())
-        })
-    }
-
-    /// Copies a rectangle to the host, as whole texels or as their numbers.
-    pub(super) fn read<T: bytemuck::Pod>(&self, region: Region) -> Result<Vec<T>> {
-        self.check_holds(region)?;
-        // OpenGL ES promises to read back four channels, and no fewer.
-        let mut format = self.format;
-        if self.context.device.es {
-            format.channels = 4;
-        }
-        let [kept, read] = [self.format, format].map(|f| f.transfer_bytes() / size_of::<T>());
-        let mut elements: Vec<T> = bytemuck::zeroed_vec(region.texels() * read);
-        let [x, y, width, height] = region.for_gl();
-        let (layout, scalar) = format.transfer();
-        let destination = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut elements)));
-        self.call(|gl| {
-            self.bind_framebuffer(gl, self.object())?;
-            // SAFETY: the destination has room for the region, and its rows are not padded.
-            unsafe {
-                gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
-                gl.read_pixels(x, y, width, height, layout, scalar, destination);
-            }
-            Ok(())
-        })?;
-        if kept < read {
-            let texels = elements.chunks_exact(read);
-            elements = texels.flat_map(|texel| &texel[..kept]).copied().collect();
-        }
-        Ok(elements)
-    }
-
     pub(crate) fn check_holds(&self, region: Region) -> Result<()> {
         let [width, height] = self.size;
         ensure!(
@@ -346,7 +240,7 @@ impl AnyTexture {
         unsafe { gl.delete_texture(object.handle) };
     }
 
-    fn call(&self, calls: impl FnOnce(&glow::Context) -> Result<()>) -> Result<()> {
+    pub(super) fn call(&self, calls: impl FnOnce(&glow::Context) -> Result<()>) -> Result<()> {
         (self.context.call(calls)).with_context(|| format!("cannot reach texture `{}`", self.name))
     }
 }

@@ -1,6 +1,7 @@
 //! One OpenGL context, and the gate through which every call reaches it.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
@@ -37,6 +38,8 @@ pub(crate) struct Context {
     platform: Rc<dyn Platform>,
     pub(super) framebuffers: RefCell<Framebuffers>,
     pub(super) hazards: RefCell<Hazards>,
+    /// The staging buffers that are not mapped, the least recently used first.
+    pub(super) staging: RefCell<VecDeque<glow::Buffer>>,
     pub(crate) images: Images,
     pub(crate) device: Device,
     pub(crate) limits: Limits,
@@ -67,6 +70,7 @@ impl Context {
             limits: Limits::query(&gl, &device, api),
             framebuffers: RefCell::default(),
             hazards: RefCell::default(),
+            staging: RefCell::default(),
             images,
             device,
             reset,

@@ -37,7 +37,12 @@ impl Region {
     /// Strips of whole rows from the bottom up, each small enough to stay in the CPU's cache.
     pub(crate) fn strips(self) -> impl Iterator<Item = Self> {
         const STRIP_TEXELS: usize = 1 << 15;
-        let (rows, top) = (STRIP_TEXELS.div_ceil(self.width), self.y + self.height);
+        self.strips_of(STRIP_TEXELS + self.width - 1)
+    }
+
+    /// Strips of at most `texels`, or of one row if that is more.
+    pub(super) fn strips_of(self, texels: usize) -> impl Iterator<Item = Self> {
+        let (rows, top) = ((texels / self.width).max(1), self.y + self.height);
         let strip = move |y| Self::new([self.x, y], [self.width, rows.min(top - y)]);
         (self.y..top).step_by(rows).map(strip)
     }

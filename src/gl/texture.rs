@@ -108,6 +108,20 @@ impl<T: Texel> Texture<T> {
         Ok(())
     }
 
+    /// The same, on all the host's cores where that is faster.
+    pub(crate) fn write_rows_in_parallel(
+        &mut self,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Result<()>
+    where
+        T: Send,
+    {
+        match self.raw.is_worth_staging() {
+            true => self.raw.write_staged(fill),
+            false => self.write_rows(fill),
+        }
+    }
+
     /// Replaces the texels of one rectangle.
     pub fn write_region(&mut self, region: Region, texels: &[T]) -> Result<()> {
         self.raw.write(region, bytemuck::cast_slice(texels))
@@ -121,6 +135,11 @@ impl<T: Texel> Texture<T> {
     /// Like [`read`](Self::read), for one rectangle.
     pub fn read_region(&self, region: Region) -> Result<Vec<T>> {
         self.raw.read(region)
+    }
+
+    /// The same, in the memory of `texels`. Fresh pages would cost as much as the copy does.
+    pub(crate) fn read_into(&self, region: Region, texels: &mut Vec<T>) -> Result<()> {
+        self.raw.read_into(region, texels)
     }
 }
 

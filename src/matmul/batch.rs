@@ -1,5 +1,6 @@
 //! The textures for as many rows of A as fit one grid of tiles.
 
+use std::mem::take;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -8,7 +9,11 @@ use super::block::{Block, chunks};
 use super::download::Download;
 use super::layout::Layout;
 use super::panel::{Panel, Right, Step, Tiling};
-use crate::pass::{Draw, Gpu, Grid, PingPong, Rgba, Scale, Texture};
+use crate::parallel;
+use crate::pass::{Draw, Gpu, Grid, PingPong, Region, Rgba, Scale, Texture};
+
+/// The texels that are read back at a time: enough to share among cores, and few enough to stay cached.
+const DOWNLOAD_TEXELS: usize = 1 << 18;
 
 pub(super) struct Batch {
     pub(super) tiles: Range<usize>,
@@ -75,7 +80,7 @@ impl Batch {
     }
 
     /// Uploads this batch's rows of A, whose `values` are in rows of `inner`.
-    pub(super) fn load<T: Copy + Into<f64>>(
+    pub(super) fn load<T: Copy + Into<f64> + Sync>(
         &mut self,
         layout: &Layout,
         values: &[T],
@@ -84,7 +89,7 @@ impl Batch {
     ) -> Result<()> {
         let ([width, height], rows_at) = (self.tiling.left, self.rows_at());
         for (texture, columns) in self.left.iter_mut().zip(chunks(inner, self.tiling.inner)) {
-            texture.write_rows(|y, texels| {
+            texture.write_rows_in_parallel(|y, texels| {
                 let (row, line) = (y / height, y % height);
                 for (column, texels) in texels.chunks_exact_mut(width).enumerate() {
                     let rows = Block {
@@ -114,25 +119,34 @@ impl Batch {
         Ok(())
     }
 
-    /// Waits for the targets of a panel. They replace `old` ones singly, so that each can take over
-    /// the memory of one: fresh pages cost as much as the copy does.
+    /// Waits for some columns of the grid in the targets of a panel. They take the memory of `spare`.
     pub(super) fn download(
         &self,
         layout: Layout,
         (index, panel): (usize, &Panel),
-        mut old: Vec<Vec<Rgba>>,
+        columns: Range<usize>,
+        mut spare: Vec<Vec<Rgba>>,
     ) -> Result<Download> {
-        let targets = self.sums[index].current().iter().map(|texture| {
-            old.pop();
-            texture.read()
-        });
+        let (first, rows) = (self.tiles.start, self.grid.rows);
+        let tiles = first + columns.start * rows..self.tiles.end.min(first + columns.end * rows);
+        let grid = Grid {
+            rows,
+            columns: columns.len(),
+            tiles: tiles.len(),
+        };
+        let origin = [columns.start * self.tiling.sums[0], 0];
+        let region = Region::new(origin, grid.texture_size(self.tiling.sums));
+        spare.resize(panel.targets, Vec::new());
+        for (texture, texels) in self.sums[index].current().iter().zip(&mut spare) {
+            texture.read_into(region, texels)?;
+        }
         Ok(Download {
             layout,
-            grid: self.grid,
-            tiles: self.tiles.clone(),
+            grid,
+            tiles,
             determinant: panel.determinant,
             columns: panel.columns.clone(),
-            targets: targets.collect::<Result<_>>()?,
+            targets: spare,
         })
     }
 
@@ -143,17 +157,24 @@ impl Batch {
         panels: &[Panel],
         right: &Right,
         product: &mut [f32],
+        spare: &mut Vec<Vec<Rgba>>,
     ) -> Result<()> {
-        let shape = [
-            product.len() / right.determinants / right.columns,
-            right.columns,
-        ];
-        for panel in panels.iter().enumerate() {
-            let download = self.download(layout, panel, Vec::new())?;
-            for tile in self.tiles.clone() {
-                let first = tile * self.tiling.rows;
-                let rows = first..self.end.min(first + self.tiling.rows);
-                download.unpack(tile, rows, product, shape);
+        let (n, [width, height]) = (right.columns, self.tiling.sums);
+        let (matrix_entries, tile_entries) =
+            (product.len() / right.determinants, self.tiling.rows * n);
+        // A column of the grid holds consecutive rows of C.
+        let column_texels = self.grid.rows * width * height * panels[0].targets;
+        for columns in chunks(self.grid.columns, DOWNLOAD_TEXELS.div_ceil(column_texels)) {
+            for (index, panel) in panels.iter().enumerate() {
+                let part = self.download(layout, (index, panel), columns.clone(), take(spare))?;
+                let Range { start, end } = part.tiles;
+                let matrix = &mut product[panel.determinant * matrix_entries..];
+                let rows =
+                    &mut matrix[start * tile_entries..matrix_entries.min(end * tile_entries)];
+                parallel::fill_chunks(rows, tile_entries, |tile, rows| {
+                    part.unpack(start + tile, rows, n);
+                });
+                *spare = part.targets;
             }
         }
         Ok(())

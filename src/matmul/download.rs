@@ -6,7 +6,7 @@ use super::block::Block;
 use super::layout::Layout;
 use crate::pass::{Grid, Rgba};
 
-/// The targets of one panel of one batch.
+/// Some tiles of the targets of one panel.
 pub(super) struct Download {
     pub(super) layout: Layout,
     pub(super) grid: Grid,
@@ -17,21 +17,14 @@ pub(super) struct Download {
 }
 
 impl Download {
-    /// Copies a tile to `rows` of `product`, which is `[determinant, row, column]` with a `shape`
-    /// of `[rows, columns]` for each determinant.
-    pub(super) fn unpack(
-        &self,
-        tile: usize,
-        rows: Range<usize>,
-        product: &mut [f32],
-        shape: [usize; 2],
-    ) {
+    /// Copies a tile to its `rows` of C, which are `n` long.
+    pub(super) fn unpack(&self, tile: usize, rows: &mut [f32], n: usize) {
         let size = self.layout.tiling().sums;
         let region = self.grid.tile(tile - self.tiles.start, size);
         let mut rows = Block {
-            values: &mut product[self.determinant * shape[0] * shape[1]..],
-            stride: shape[1],
-            rows,
+            rows: 0..rows.len() / n,
+            values: rows,
+            stride: n,
             columns: self.columns.clone(),
         };
         for line in 0..region.height {
@@ -52,8 +45,9 @@ impl WalkerProducts {
     /// Fills `product`, which is `[determinant, matrix, m, n]`, with one walker's results.
     pub(crate) fn unpack(&self, walker: usize, product: &mut [f32], n: usize) {
         for download in self.0.iter().filter(|part| part.tiles.contains(&walker)) {
-            let rows = download.layout.tiling().rows;
-            download.unpack(walker, 0..rows, product, [rows, n]);
+            let entries = download.layout.tiling().rows * n;
+            let rows = &mut product[download.determinant * entries..][..entries];
+            download.unpack(walker, rows, n);
         }
     }
 }

@@ -29,7 +29,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 use ndarray::{Array4, ArrayView, Dimension};
 
-use crate::pass::{Bands, Gpu, Grid, Numbers, Scale, Texture};
+use crate::pass::{Bands, Gpu, Grid, Numbers, Scale, Texture, zeros};
 use batch::Batch;
 use layout::Layout;
 use packed::Packed;
@@ -92,7 +92,7 @@ impl Matmul {
     /// Takes B, of `f32` or `f64`: `[n, k]`, or `[d, n, k]` for d determinants.
     ///
     /// Shaders are compiled when A is loaded, because its shape chooses the layout.
-    pub fn new<T: Copy + Into<f64>, D: Dimension>(
+    pub fn new<T: Copy + Into<f64> + Sync, D: Dimension>(
         gpu: &Gpu,
         b: ArrayView<T, D>,
         options: MatmulOptions,
@@ -106,7 +106,7 @@ impl Matmul {
     }
 
     /// Takes a B that goes to the device as it is, merely rounded to float32.
-    pub(crate) fn unscaled<T: Copy + Into<f64>, D: Dimension>(
+    pub(crate) fn unscaled<T: Copy + Into<f64> + Sync, D: Dimension>(
         gpu: &Gpu,
         b: ArrayView<T, D>,
         options: MatmulOptions,
@@ -114,7 +114,7 @@ impl Matmul {
         Self::in_bands(gpu, b, options, |_| Bands::unscaled())
     }
 
-    fn in_bands<T: Copy + Into<f64>, D: Dimension>(
+    fn in_bands<T: Copy + Into<f64> + Sync, D: Dimension>(
         gpu: &Gpu,
         b: ArrayView<T, D>,
         options: MatmulOptions,
@@ -133,7 +133,7 @@ impl Matmul {
             gpu: gpu.clone(),
             options,
             right: Right {
-                values: right_bands.split(values),
+                values: right_bands.split(values)?,
                 determinants: determinants * right_bands.count(),
                 columns,
                 inner,
@@ -146,7 +146,7 @@ impl Matmul {
     }
 
     /// A·Bᵀ: [`load`](Self::load), [`run`](Self::run) and [`read`](Self::read) in one.
-    pub fn multiply<T: Copy + Into<f64>, D: Dimension>(
+    pub fn multiply<T: Copy + Into<f64> + Sync, D: Dimension>(
         &mut self,
         a: ArrayView<T, D>,
     ) -> Result<Numbers> {
@@ -158,7 +158,10 @@ impl Matmul {
     /// Uploads A, which is `[..., m, k]`. Its shape may differ from the last one's.
     ///
     /// With four axes or more, the third from last counts the matrices of a walker.
-    pub fn load<T: Copy + Into<f64>, D: Dimension>(&mut self, a: ArrayView<T, D>) -> Result<()> {
+    pub fn load<T: Copy + Into<f64> + Sync, D: Dimension>(
+        &mut self,
+        a: ArrayView<T, D>,
+    ) -> Result<()> {
         let (shape, inner) = (a.shape(), self.right.inner);
         let (outer, mut stack) = match *shape {
             [ref walkers @ .., matrices, m, k] if !walkers.is_empty() && k == inner => (
@@ -189,7 +192,7 @@ impl Matmul {
             if let Some(scale) = left.bands.one_scale() {
                 batches.try_for_each(|batch| batch.load(layout, values, inner, scale))?;
             } else {
-                let values = left.bands.split(values);
+                let values = left.bands.split(values)?;
                 batches.try_for_each(|batch| batch.load(layout, &values, inner, Scale::ONE))?;
             }
         }
@@ -234,8 +237,10 @@ impl Matmul {
             multiplied: false,
         };
         let last = self.left.take().filter(|last| last.rows() == left.rows());
-        // Asking for the result's memory now refuses an impossible size before any work is done.
-        self.result_buffer(&left)?;
+        if last.is_none() {
+            // Asking for the result's memory now refuses an impossible size before any work is done.
+            self.room_for_sums(&left)?;
+        }
         let Some(layout) = layout else {
             return Ok(left);
         };
@@ -279,18 +284,19 @@ impl Matmul {
     /// It is in single precision, unless some of it lies outside float32's range.
     pub fn read(&self) -> Result<Numbers> {
         let left = self.multiplied()?;
-        let (shape, mut sums) = self.result_buffer(left)?;
-        sums.resize(self.sum_count(left), 0.0);
+        let mut sums = self.room_for_sums(left)?;
         if let Some(Compiled { layout, panels, .. }) = &self.compiled {
+            let mut spare = Vec::new();
             for batch in &left.batches {
-                batch.read(*layout, panels, &self.right, &mut sums)?;
+                batch.read(*layout, panels, &self.right, &mut sums, &mut spare)?;
             }
         }
         let entries = left.outer.iter().product::<usize>() * self.right.columns;
         let (right_bands, left_bands) = (self.right_bands.count(), left.bands.count());
         let parts = (right_bands, self.determinants(), left_bands, entries);
         let sums = Array4::from_shape_vec(parts, sums)?;
-        self.right_bands.join(&left.bands, sums, &shape)
+        self.right_bands
+            .join(&left.bands, sums, &self.result_shape(left))
     }
 
     /// Waits for the product of [`left_textures`](Self::left_textures) and an
@@ -301,8 +307,9 @@ impl Matmul {
         if let Some(Compiled { layout, panels, .. }) = &self.compiled {
             for batch in batches {
                 for panel in panels.iter().enumerate() {
+                    let whole = 0..batch.grid.columns;
                     let old = old.next().map(|old| old.targets).unwrap_or_default();
-                    products.0.push(batch.download(*layout, panel, old)?);
+                    products.0.push(batch.download(*layout, panel, whole, old)?);
                 }
             }
         }
@@ -318,22 +325,18 @@ impl Matmul {
         self.right.determinants / self.right_bands.count()
     }
 
-    /// The entries of C, times the pairs of bands.
-    fn sum_count(&self, left: &Left) -> usize {
-        let columns = self.right.determinants.saturating_mul(self.right.columns);
-        columns.saturating_mul(left.rows())
+    fn result_shape(&self, left: &Left) -> Vec<usize> {
+        let determinants = self.stacked.then_some(self.determinants());
+        [determinants.as_slice(), &left.outer, &[self.right.columns]].concat()
     }
 
-    /// The shape of C, and an empty vector with room for its sums.
-    fn result_buffer(&self, left: &Left) -> Result<(Vec<usize>, Vec<f32>)> {
-        let determinants = self.stacked.then_some(self.determinants());
-        let shape = [determinants.as_slice(), &left.outer, &[self.right.columns]].concat();
-        let mut buffer = Vec::new();
-        ensure!(
-            buffer.try_reserve_exact(self.sum_count(left)).is_ok(),
-            "a result of {shape:?} does not fit in memory"
-        );
-        Ok((shape, buffer))
+    /// A zero for each entry of C and each pair of bands.
+    fn room_for_sums(&self, left: &Left) -> Result<Vec<f32>> {
+        let columns = self.right.determinants.saturating_mul(self.right.columns);
+        zeros(columns.saturating_mul(left.rows())).with_context(|| {
+            let shape = self.result_shape(left);
+            format!("a result of {shape:?} does not fit in memory")
+        })
     }
 
     /// How B reaches the shader, once an A has been loaded.

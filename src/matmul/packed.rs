@@ -139,7 +139,7 @@ impl Packed {
                 let size = [self.tiling.left[0], self.tiling.columns / 2];
                 let mut coefficients = gpu.texture("B", size)?;
                 coefficients.explain(legend_of_right(panel.columns.clone(), inner.clone()));
-                coefficients.write_rows(|y, texels| {
+                coefficients.write_rows_in_parallel(|y, texels| {
                     block.copy_pair(2 * y, usize::MAX, Scale::ONE, texels);
                 })?;
                 let coefficients = Rc::new(coefficients);
@@ -166,10 +166,11 @@ impl Packed {
 
     fn source(&self, gpu: &Gpu, options: &MatmulOptions, variant: Variant) -> Result<Source> {
         let (mrt, (left_height, delta_h)) = (self.mrt, self.matrix_lines());
+        // A loop in a loop costs llvmpipe a fifth of its speed, so there a turn is a whole run.
+        let turn_is_a_run = gpu.device().software && options.adds_in_runs();
         let stride = match options.preset {
             Preset::Era2005 => 1,
-            // A loop in a loop costs llvmpipe a fifth of its speed, so there a turn is a whole run.
-            Preset::Tuned if gpu.device().software && options.adds_in_runs() => RUN_STEPS,
+            Preset::Tuned if turn_is_a_run => quickest_run(variant.loops),
             Preset::Tuned => TUNED_STRIDE,
         };
         let unrolled = if options.unroll {
@@ -209,10 +210,7 @@ impl Packed {
             .replace("LOOPED", looped)
             .replace("STRIDE", stride)
             .replace("IN_RUNS", options.adds_in_runs())
-            .replace(
-                "RUN_IS_A_LOOP",
-                options.adds_in_runs() && stride < RUN_STEPS,
-            )
+            .replace("RUN_IS_A_LOOP", options.adds_in_runs() && !turn_is_a_run)
             .replace("RUN_STEPS", RUN_STEPS)
             .list("GROUPS", chunks(unrolled, RUN_STEPS).map(group))
             .replace("FENCED", options.unroll)
@@ -268,6 +266,13 @@ impl Packed {
             rows.set_row(first + top + half, column, pairs);
         }
     }
+}
+
+/// The length of run that leaves the least to compile: one turn of the loop, and the steps left over.
+/// The shortest, of 24 terms, gives a thousand terms 66 roundings.
+fn quickest_run(steps: usize) -> usize {
+    let lengths = (RUN_STEPS * 3 / 4..=RUN_STEPS).rev();
+    (lengths.min_by_key(|length| length + steps % length)).unwrap_or(RUN_STEPS)
 }
 
 fn legend_of_right(rows: Range<usize>, columns: Range<usize>) -> Legend {

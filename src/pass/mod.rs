@@ -37,6 +37,7 @@ mod variables;
 mod varyings;
 mod words;
 
+pub(crate) use crate::gl::zeros;
 pub use crate::gl::{
     AnyTexture, Api, Blend, Device, DeviceListing, Filter, Format, Legend, Limits, Primitive,
     Region, Rgba, Sampling, Scalar, Shape, Storage, Texel, Texture, Uniform, Worker, Wrap, devices,

@@ -9,8 +9,14 @@
 
 use std::ops::RangeInclusive;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ndarray::{Array1, Array4, ArrayD, s};
+
+use crate::gl::zeros;
+use crate::parallel;
+
+/// The values that a core takes at a time.
+const CHUNK: usize = 1 << 18;
 
 /// The binary exponents of the numbers that are sent to the device.
 const NORMAL: RangeInclusive<i32> = -126..=126;
@@ -90,12 +96,12 @@ impl Bands {
     }
 
     /// For the operand that is given first. It takes at most half of the range of a product.
-    pub(crate) fn of_first<T: Copy + Into<f64>>(values: &[T]) -> Self {
+    pub(crate) fn of_first<T: Copy + Into<f64> + Sync>(values: &[T]) -> Self {
         Self::within(values, -PRODUCT_EXPONENT / 2, PRODUCT_EXPONENT / 2)
     }
 
     /// For the other operand, which gets the range that this one leaves.
-    pub(crate) fn of_partner<T: Copy + Into<f64>>(&self, values: &[T]) -> Self {
+    pub(crate) fn of_partner<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Self {
         let (mut lowest, mut highest) = NORMAL.into_inner();
         for Band { exponents, shift } in &self.bands {
             lowest = lowest.max(-PRODUCT_EXPONENT - exponents.start() - shift);
@@ -105,7 +111,7 @@ impl Bands {
     }
 
     /// Bands that, once scaled, have exponents from `lowest` to `highest`.
-    fn within<T: Copy + Into<f64>>(values: &[T], lowest: i32, highest: i32) -> Self {
+    fn within<T: Copy + Into<f64> + Sync>(values: &[T], lowest: i32, highest: i32) -> Self {
         let (smallest, largest, finite) = survey(values);
         let width = (largest - smallest).min(highest - lowest);
         let band_down_from = |top: i32| Band {
@@ -149,12 +155,18 @@ impl Bands {
     }
 
     /// All of `values` as each band has them, one band after another.
-    pub(crate) fn split<T: Copy + Into<f64>>(&self, values: &[T]) -> Vec<f32> {
-        let mut all = Vec::with_capacity(self.count() * values.len());
-        for part in (0..self.count()).map(|index| self.part(index)) {
-            all.extend(values.iter().map(|&value| part(value.into())));
+    pub(crate) fn split<T: Copy + Into<f64> + Sync>(&self, values: &[T]) -> Result<Vec<f32>> {
+        let all = zeros(self.count().saturating_mul(values.len()));
+        let mut all = all.context("an operand does not fit in memory")?;
+        for (band, parts) in all.chunks_mut(values.len().max(1)).enumerate() {
+            let part = self.part(band);
+            parallel::fill_chunks(parts, CHUNK, |index, parts| {
+                for (slot, &value) in parts.iter_mut().zip(&values[index * CHUNK..]) {
+                    *slot = part(value.into());
+                }
+            });
         }
-        all
+        Ok(all)
     }
 
     /// The zeros that stand for the values of other bands would turn an infinity into a NaN.
@@ -206,16 +218,12 @@ fn exponent(value: f64) -> Option<i32> {
 }
 
 /// Bounds on the exponents of the finite values other than zero, and whether all values are finite.
-fn survey<T: Copy + Into<f64>>(values: &[T]) -> (i32, i32, bool) {
-    // Exponent fields are small integers, which the compiler compares many at a time.
-    const NOT_FINITE: i16 = 0x7ff;
+fn survey<T: Copy + Into<f64> + Sync>(values: &[T]) -> (i32, i32, bool) {
     let (mut least, mut most, mut most_finite) = (NOT_FINITE, 0, 0);
-    for &value in values {
-        let value: f64 = value.into();
-        let field = (value.to_bits() >> 52) as i16 & NOT_FINITE;
-        least = least.min(if value == 0.0 { NOT_FINITE } else { field });
-        most = most.max(field);
-        most_finite = most_finite.max(if field == NOT_FINITE { 0 } else { field });
+    for fields in parallel::map_chunks(values, CHUNK, extreme_fields) {
+        least = least.min(fields.0);
+        most = most.max(fields.1);
+        most_finite = most_finite.max(fields.2);
     }
     let (largest, finite) = (i32::from(most_finite) - 1023, most != NOT_FINITE);
     match least {
@@ -224,4 +232,21 @@ fn survey<T: Copy + Into<f64>>(values: &[T]) -> (i32, i32, bool) {
         0 => (-1074, largest, finite),
         _ => (i32::from(least) - 1023, largest, finite),
     }
+}
+
+/// The exponent field of an infinity or a NaN.
+const NOT_FINITE: i16 = 0x7ff;
+
+/// The least exponent field of the values other than zero, the greatest, and the greatest finite one.
+/// Fields are small integers, which the compiler compares many at a time.
+fn extreme_fields<T: Copy + Into<f64>>(values: &[T]) -> (i16, i16, i16) {
+    let (mut least, mut most, mut most_finite) = (NOT_FINITE, 0, 0);
+    for &value in values {
+        let value: f64 = value.into();
+        let field = (value.to_bits() >> 52) as i16 & NOT_FINITE;
+        least = least.min(if value == 0.0 { NOT_FINITE } else { field });
+        most = most.max(field);
+        most_finite = most_finite.max(if field == NOT_FINITE { 0 } else { field });
+    }
+    (least, most, most_finite)
 }

@@ -122,14 +122,14 @@ impl SparseMatrix {
     }
 
     /// A x: [`load`](Self::load), [`run`](Self::run) and [`read`](Self::read) in one.
-    pub fn multiply<T: Copy + Into<f64>>(&mut self, x: &[T]) -> Result<Numbers> {
+    pub fn multiply<T: Copy + Into<f64> + Sync>(&mut self, x: &[T]) -> Result<Numbers> {
         self.load(x)?;
         self.run()?;
         self.read()
     }
 
     /// Uploads x.
-    pub fn load<T: Copy + Into<f64>>(&mut self, x: &[T]) -> Result<()> {
+    pub fn load<T: Copy + Into<f64> + Sync>(&mut self, x: &[T]) -> Result<()> {
         let layout = self.operator.input;
         ensure!(
             x.len() == layout.length,

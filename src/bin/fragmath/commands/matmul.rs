@@ -1,7 +1,9 @@
 //! `fragmath matmul`.
 
 use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::{Context, Result};
 use fragmath::formats::npy::{self, Numbers};
@@ -73,13 +75,19 @@ impl Arguments {
     pub fn run(self, session: &Session) -> Result<()> {
         let files = session.files().inputs([&self.a, &self.b]);
         files.output(&self.output, &["npy"]).check()?;
-        let (a, b) = (npy::read_numbers(&self.a)?, npy::read_numbers(&self.b)?);
+        // Opening the device takes about as long as reading large operands, so the two overlap.
+        let read = || anyhow::Ok((npy::read_numbers(&self.a)?, npy::read_numbers(&self.b)?));
+        let (gpu, operands) = thread::scope(|scope| {
+            let reading = scope.spawn(read);
+            (session.gpu(), reading.join())
+        });
+        let (a, b) = operands.unwrap_or_else(|panic| resume_unwind(panic))?;
         let repeats = self.repeat.map(usize::from);
         let options = MatmulOptions {
             expected_runs: repeats.unwrap_or(0).saturating_add(1),
             ..self.switches.options(session)
         };
-        let gpu = session.gpu()?;
+        let gpu = gpu?;
         let multiply = || {
             let mut matmul = match b {
                 Numbers::Single(b) => Matmul::new(gpu, b.view(), options),
