@@ -1,3 +1,6 @@
+// How the product rounds and adds. Each of its shaders pastes this.
+
+// rounded(x) is x in the precision that is in use.
 #if HALF
 // The nearest binary16 number (ALL_HALF). Desktop GLSL has no such type, so it is emulated.
 vec4 rounded(vec4 x) {
@@ -39,6 +42,17 @@ vec4 together(vec4 sum, vec4 p, vec4 q) {
 #define add(sum, excess, p, q) sum = together(sum, p, q)
 #else
 #define add(sum, excess, p, q) sum = rounded(rounded(sum + rounded(p)) + rounded(q))
+#endif
+
+// One step: a 2 x 2 block of A times one of B, transposed, is two more terms of four sums.
+#define add_blocks(sum, excess, a, b) add(sum, excess, a.xxzz * b.xzxz, a.yyww * b.ywyw)
+
+// end_run(total, sum) follows each run of terms.
+#if IN_RUNS
+// The run joins the total, and the next starts from zero. A short sum stays small, and so rounds less.
+#define end_run(total, sum) total += sum; sum = vec4(0.0)
+#else
+#define end_run(total, sum)
 #endif
 
 // What becomes of the sums of the last pass.

@@ -1,10 +1,13 @@
-// One pass of C = A B^T. Each texel holds a 2 x 2 block, (r g / b a), and each target gets one
-// block of C, so a texel that has been fetched serves a whole row or column of targets.
+// One pass of C = A B^T, with A and B in textures.
+//
+// Each texel holds a 2 x 2 block, (r g / b a). A fragment's outputs form a grid of MRT_W x MRT_H
+// blocks of C, so a texel that has been fetched serves a whole row or column of them. In the names
+// below, H counts the rows of that grid, W its columns, and T the outputs.
 uniform sampler2DRect left;
 uniform sampler2DRect coefficients;
-uniform int first_step;
+uniform int first_step; // where in the rows of A and B this pass begins
 #for T in EARLIER
-uniform sampler2DRect earlier_T;
+uniform sampler2DRect earlier_T; // the outputs of the last pass
 #end
 #for T in TARGETS
 out vec4 block_T;
@@ -12,6 +15,7 @@ out vec4 block_T;
 
 ARITHMETIC
 
+// Where this fragment's rows of A and B begin.
 #for H in MRT_H
 vec2 a_start_H;
 #end
@@ -19,7 +23,7 @@ vec2 a_start_H;
 vec2 b_start_W;
 #end
 #for T in TARGETS
-vec4 sum_T = vec4(0.0), excess_T = vec4(0.0), runs_T = vec4(0.0);
+vec4 sum_T = vec4(0.0), excess_T = vec4(0.0), total_T = vec4(0.0);
 #end
 
 // Two more terms of every sum.
@@ -31,15 +35,13 @@ void advance(int steps) {
     vec4 b_W = rounded(texture(coefficients, b_start_W + vec2(steps, 0)));
 #end
 #for T in TARGETS
-    add(sum_T, excess_T, a_ROW.xxzz * b_COLUMN.xzxz, a_ROW.yyww * b_COLUMN.ywyw);
+    add_blocks(sum_T, excess_T, a_ROW, b_COLUMN);
 #end
 }
 
-// Sets the sums aside and starts again from zero. A short sum stays small, and so rounds less.
-void end_run() {
+void end_runs() {
 #for T in TARGETS
-    runs_T += sum_T;
-    sum_T = vec4(0.0);
+    end_run(total_T, sum_T);
 #end
 }
 
@@ -59,6 +61,7 @@ void main() {
     before_terms(sum_T, earlier_T);
 #end
 
+    // The first LOOPED steps. Each turn of a loop has its cost, so STRIDE steps are written out in it.
 #if RUN_IS_A_LOOP
     for (int first = 0; first < LOOPED; first += RUN_STEPS) {
         int last = min(first + RUN_STEPS, LOOPED);
@@ -67,28 +70,24 @@ void main() {
             advance(done + S);
 #end
         }
-        end_run();
+        end_runs();
     }
 #else
     for (int done = 0; done < LOOPED; done += STRIDE) {
 #for S in STRIDE
         advance(done + S);
 #end
-#if IN_RUNS
-        end_run();
-#endif
+        end_runs();
     }
 #endif
-    // Steps that are written out. Each test is true, but the compiler cannot know that, and so it
-    // cannot move every fetch to the top, where they would not fit in the registers.
-#for G in GROUPS
-    if (!bool(FENCED) || first_step != -1 - G) {
+    // The other steps are written out. Each test is true, but the compiler cannot know that, and so
+    // it cannot move every fetch to the top, where they would not fit in the registers.
+#for N in RUNS
+    if (!bool(FENCED) || first_step != -1 - N) {
 #for S in STEPS
         advance(FIRST + S);
 #end
-#if IN_RUNS
-        end_run();
-#endif
+        end_runs();
     }
 #end
 
@@ -96,7 +95,7 @@ void main() {
 #if CORRECTS
     sum_T -= excess_T;
 #endif
-    block_T = rounded(runs_T + sum_T);
+    block_T = rounded(total_T + sum_T);
 #end
 #for T in EARLIER
     after_terms(block_T, earlier_T);

@@ -1,9 +1,11 @@
-// One pass of C = A B^T with B written into the source. A fragment reads one row of A, four numbers
-// a fetch, and each target gets four columns of that row of C.
+// One pass of C = A B^T, with B written into the source as constants.
+//
+// A fragment reads ROWS rows of A, four numbers a fetch. Each output is four columns of one of those
+// rows of C. In the names below, R counts the rows, Q the quartets of columns, and F the fetches.
 uniform sampler2DRect left;
 uniform float unknown_zero; // which the compiler cannot know to be zero
 #for T in EARLIER
-uniform sampler2DRect earlier_T;
+uniform sampler2DRect earlier_T; // the outputs of the last pass
 #end
 #for T in TARGETS
 out vec4 columns_T;
@@ -18,38 +20,40 @@ ARITHMETIC
 #define factors(b) rounded(b + unknown_zero)
 #endif
 
-// A short sum stays small, and so rounds less. Each run of terms starts from zero, and is then set aside.
-#if IN_RUNS
-#define end_run(runs, sum) runs += sum; sum = vec4(0.0)
-#else
-#define end_run(runs, sum)
-#endif
-
 void main() {
+    // A tile of C is LANES fragments wide. In its tile of A, each fetch takes up ROWS * LANES texels.
     ivec2 here = ivec2(gl_FragCoord.xy);
     vec2 start = vec2(here.x / LANES * LEFT_WIDTH + here.x % LANES, here.y) + 0.5;
 #for T in TARGETS
-    vec4 sum_T = vec4(0.0), excess_T = vec4(0.0), runs_T = vec4(0.0);
+    vec4 sum_QUARTET_ROW = vec4(0.0), excess_QUARTET_ROW = vec4(0.0), total_QUARTET_ROW = vec4(0.0);
 #end
 #for T in EARLIER
-    before_terms(sum_T, earlier_T);
+    before_terms(sum_QUARTET_ROW, earlier_T);
 #end
 
-#for G in GROUPS
+#for N in RUNS
+    {
 #for F in FETCHES
-    vec4 a_G_F = rounded(texture(left, start + vec2(FETCH * LANES, 0)));
+#for R in ROWS
+        vec4 a_F_R = rounded(texture(left, start + vec2((FETCH * ROWS + R) * LANES, 0)));
 #end
-#for T in SUMS
+#end
+#for Q in QUARTETS
 #for F in PRODUCTS
-    add(sum_T, excess_T, a_G_F.x * factors(B0), a_G_F.y * factors(B1));
-    add(sum_T, excess_T, a_G_F.z * factors(B2), a_G_F.w * factors(B3));
+#for R in ROWS
+        add(sum_Q_R, excess_Q_R, a_F_R.x * factors(B0), a_F_R.y * factors(B1));
+        add(sum_Q_R, excess_Q_R, a_F_R.z * factors(B2), a_F_R.w * factors(B3));
 #end
-    end_run(runs_T, sum_T);
 #end
+#for R in ROWS
+        end_run(total_Q_R, sum_Q_R);
+#end
+#end
+    }
 #end
 
 #for T in TARGETS
-    columns_T = rounded(runs_T + (sum_T - excess_T));
+    columns_T = rounded(total_QUARTET_ROW + (sum_QUARTET_ROW - excess_QUARTET_ROW));
 #end
 #for T in EARLIER
     after_terms(columns_T, earlier_T);

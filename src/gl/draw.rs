@@ -111,7 +111,8 @@ impl DrawCall<'_> {
         positions: &[Option<glow::UniformLocation>; 2],
     ) {
         self.for_each_strip(gl, |region, strip| {
-            let [x, y, width, height] = region.for_gl();
+            let viewport = self.shape.viewport(region, self.targets[0].context.limits.texture_side);
+            let [x, y, width, height] = viewport.for_gl();
             let points = self.shape.corners(region);
             for (axis, (start, length)) in [(x, width), (y, height)].into_iter().enumerate() {
                 let texels: [f32; 4] = std::array::from_fn(|i| points[i % points.len()][axis]);
@@ -124,7 +125,7 @@ impl DrawCall<'_> {
                     }
                 }
             }
-            clip_to(gl, region, strip);
+            clip_to(gl, viewport, strip);
             // SAFETY: the vertex shader reads no vertex data, so no index can be out of range.
             unsafe { gl.draw_arrays(glow::TRIANGLE_STRIP, 0, points.len() as i32) };
         });

@@ -75,6 +75,19 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// A viewport for the shape over `region`, which ends within `side` texels if the region does.
+    ///
+    /// A driver may clip a triangle that leaves the viewport, and draw the rest as two. Then there is
+    /// a seam after all, and llvmpipe shades each block of 4 × 4 fragments along it twice.
+    pub(super) fn viewport(self, region: Region, side: usize) -> Region {
+        let Region { x, y, width, height } = region;
+        let is_room = x + 2 * width <= side && y + 2 * height <= side;
+        match self {
+            Self::OversizedTriangle if is_room => Region::new([x, y], [2 * width, 2 * height]),
+            _ => region,
+        }
+    }
+
     /// The corners over `region`, as a triangle strip in texels of the target.
     pub fn corners(self, region: Region) -> Vec<[f32; 2]> {
         let [x, y, width, height] = region.for_gl().map(|value| value as f32);

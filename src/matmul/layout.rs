@@ -26,7 +26,7 @@ impl Layout {
         if pasted {
             Self::Pasted(Pasted::new(gpu, options, right))
         } else {
-            Self::Packed(Packed::new(gpu.limits(), options, right, stack))
+            Self::Packed(Packed::new(gpu, options, right, stack))
         }
     }
 
@@ -118,7 +118,7 @@ impl Layout {
     ) {
         match self {
             Self::Packed(packed) => packed.unpack(target, line, texels, rows),
-            Self::Pasted(_) => Pasted::unpack(target, texels, rows),
+            Self::Pasted(pasted) => pasted.unpack(target, texels, rows),
         }
     }
 }
@@ -131,7 +131,7 @@ fn pasting_pays(gpu: &Gpu, options: &MatmulOptions, right: &Right, rows: usize) 
     const FEWEST_ROWS: usize = 1 << 12;
     const MOST_COEFFICIENTS: usize = 1 << 18;
     let rows_to_repay = match (gpu.device().software, gpu.options().backend) {
-        (true, _) => 1 << 23,
+        (true, _) => 1 << 24,
         (false, Backend::Fragment) => 1 << 26,
         (false, Backend::Compute) => 1 << 30,
     };

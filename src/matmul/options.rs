@@ -158,6 +158,7 @@ impl MatmulOptions {
             .replace("CARRIES_ON", self.preset == Preset::Era2005)
             .replace("FINITE", finite)
             .replace("HALF", self.half)
+            .replace("IN_RUNS", self.adds_in_runs())
             .replace("KAHAN", self.sum == Sum::Kahan)
             .replace("TOGETHER", self.sum == Sum::Together)
             .finish()

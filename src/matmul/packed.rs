@@ -21,6 +21,7 @@ use anyhow::Result;
 use super::block::{Block, chunks, even_length};
 use super::options::{LOOPS_OF_2005, MatmulOptions, Mrt, Sum};
 use super::panel::{Panel, Right, Stack, Step, Tiling};
+use super::quads::{self, TURN_STEPS};
 use crate::pass::{
     Gpu, Legend, Limits, Preset, Rgba, Scale, SharedPasses, Source, Template, Values, glsl,
 };
@@ -47,6 +48,8 @@ pub(super) struct Packed {
     /// The rows in each matrix of a tile.
     matrix_rows: usize,
     loops_per_pass: usize,
+    /// Whether the fragments of a quad share their fetches.
+    in_quads: bool,
 }
 
 /// What tells the shader of one pass from another's.
@@ -60,20 +63,32 @@ struct Variant {
 
 impl Packed {
     pub(super) fn new(
-        limits: Limits,
+        gpu: &Gpu,
         options: &MatmulOptions,
         right: &Right,
         stack: Stack,
     ) -> Self {
+        let limits = gpu.limits();
         let side = limits.texture_side.min(LONGEST_SIDE);
         let walker_tiles = Self::of_walkers(limits, options, right, stack);
         if let (Preset::Era2005, Some(packed)) = (options.preset, walker_tiles) {
             return packed;
         }
         let lines = TILE_LINES.min(side / options.mrt.height);
-        let rows = even_length(stack.iter().product(), 2 * options.mrt.height * lines);
-        let width = even_length(right.inner.div_ceil(2), side);
-        Self::with_tiles(limits, options, right, [1, rows], width)
+        let (all_rows, steps) = (stack.iter().product(), right.inner.div_ceil(2));
+        let in_quads = side == LONGEST_SIDE && quads::sharing_pays(gpu, options, right, all_rows);
+        let rows = even_length(all_rows, 2 * options.mrt.height * lines);
+        if !in_quads {
+            let width = even_length(steps, side);
+            return Self::with_tiles(limits, options, right, [1, rows], width);
+        }
+        // Tiles are padded to whole quads, and rows to whole turns.
+        let rows = rows.next_multiple_of(4 * options.mrt.height);
+        let width = TURN_STEPS * even_length(steps.div_ceil(TURN_STEPS), side / TURN_STEPS);
+        let mut packed = Self::with_tiles(limits, options, right, [1, rows], width);
+        packed.tiling.sums[0] = packed.tiling.sums[0].next_multiple_of(2);
+        packed.tiling.columns = 2 * options.mrt.width * packed.tiling.sums[0];
+        Self { in_quads, ..packed }
     }
 
     /// The layout with each walker whole in one tile, if that fits a texture.
@@ -109,10 +124,12 @@ impl Packed {
                 columns: 2 * mrt.width * delta_w,
                 left: [width, matrices * matrix_rows.div_ceil(2)],
                 sums: [delta_w, matrices * delta_h],
+                grid_columns: None,
             },
             mrt,
             matrix_rows,
             loops_per_pass: loops_per_pass.min(limits.loop_iterations),
+            in_quads: false,
         }
     }
 
@@ -165,6 +182,9 @@ impl Packed {
     }
 
     fn source(&self, gpu: &Gpu, options: &MatmulOptions, variant: Variant) -> Result<Source> {
+        if self.in_quads {
+            return quads::source(options, self.tiling, variant.loops, variant.adds_to_earlier);
+        }
         let (mrt, (left_height, delta_h)) = (self.mrt, self.matrix_lines());
         // A loop in a loop costs llvmpipe a fifth of its speed, so there a turn is a whole run.
         let turn_is_a_run = gpu.device().software && options.adds_in_runs();
@@ -184,7 +204,7 @@ impl Packed {
                 .replace("COLUMN", index % mrt.width)
         };
         let looped = variant.loops - unrolled;
-        let group = |steps: Range<usize>| {
+        let run = |steps: Range<usize>| {
             Values::new()
                 .replace("FIRST", looped + steps.start)
                 .replace("STEPS", steps.len())
@@ -209,10 +229,9 @@ impl Packed {
             .replace("START", start.as_deref().unwrap_or("first_step"))
             .replace("LOOPED", looped)
             .replace("STRIDE", stride)
-            .replace("IN_RUNS", options.adds_in_runs())
             .replace("RUN_IS_A_LOOP", options.adds_in_runs() && !turn_is_a_run)
             .replace("RUN_STEPS", RUN_STEPS)
-            .list("GROUPS", chunks(unrolled, RUN_STEPS).map(group))
+            .list("RUNS", chunks(unrolled, RUN_STEPS).map(run))
             .replace("FENCED", options.unroll)
             .replace("CORRECTS", corrects)
             .finish()

@@ -45,6 +45,8 @@ pub(super) struct Tiling {
     pub(super) left: [usize; 2],
     /// A tile's size in the render targets.
     pub(super) sums: [usize; 2],
+    /// How many tiles should lie side by side, if the grid is not to be square.
+    pub(super) grid_columns: Option<usize>,
 }
 
 /// Some columns of one determinant's result, and the passes that sum them.

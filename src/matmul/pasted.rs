@@ -1,4 +1,4 @@
-//! The layout for coefficients that are pasted into the source: a row of A for each fragment.
+//! The layout for coefficients that are pasted into the source: a row of A, or two, for each fragment.
 //!
 //! ```text
 //!   a tile of A, here of two rows p and q           its tile in target t
@@ -7,8 +7,9 @@
 //!   └───────┴───────┴───────┴───────┴───┘           └────────────┴────────────┘
 //! ```
 //!
-//! One fetch then feeds 128 multiply-adds, where a 2 × 2 block feeds 11 at most. Each pass has its
-//! own left texture and its own shader.
+//! With eight targets, one fetch then feeds 128 multiply-adds, where a 2 × 2 block feeds 11. A
+//! fragment that takes two rows gives each of them every other target. Each pass has its own left
+//! texture and its own shader.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -20,60 +21,75 @@ use super::options::MatmulOptions;
 use super::panel::{Panel, Right, Step, Tiling};
 use crate::pass::{Gpu, Rgba, Scale, Source, Template, Values, glsl};
 
-/// How large a pass is, and how many rows lie side by side in a tile.
+/// How the work is cut up for a kind of device.
 struct Sizing {
-    constants: usize,
+    /// The most multiply-adds in a pass.
+    products: usize,
+    /// The most fetches of a row in a pass.
     fetches: usize,
+    /// The fragments that lie side by side in a tile.
     lanes: usize,
+    fragment_rows: usize,
+    grid_columns: Option<usize>,
 }
 
 /// Longer shaders outgrow a GPU's instruction cache. Fragments that run in step want neighbouring texels.
 const HARDWARE: Sizing = Sizing {
-    constants: 4400,
+    products: 4400,
     fetches: 72,
     lanes: 32,
+    fragment_rows: 1,
+    grid_columns: None,
 };
 
-/// On a CPU, writing the sums and reading them again costs more than a long shader does. Four texels
-/// fill a cache line.
+/// A CPU waits for its instructions, and loading a constant takes twice as many bytes of them as using
+/// it does, so each constant serves two rows. Four texels fill a cache line. llvmpipe gives its threads
+/// 64 × 64 fragments at a time, so narrow targets share the work most evenly.
 const SOFTWARE: Sizing = Sizing {
-    constants: 16_000,
+    products: 8800,
     fetches: 144,
     lanes: 4,
+    fragment_rows: 2,
+    grid_columns: Some(4),
 };
 
-/// The sums do not all fit a CPU's registers, so each takes several fetches' terms while it is in one.
-/// In the tuned preset they make a run.
-const FETCHES_AT_ONCE: usize = 6;
+/// The fetches in a run, whose terms each sum takes at once while it is in a register.
+const RUN_FETCHES: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pasted {
     pub(super) tiling: Tiling,
+    /// The rows of A that one fragment multiplies.
+    fragment_rows: usize,
 }
 
 impl Pasted {
     pub(super) fn new(gpu: &Gpu, options: &MatmulOptions, right: &Right) -> Self {
         let side = gpu.limits().texture_side;
-        let columns = 4 * even_length(right.columns.div_ceil(4), options.mrt.targets());
         let sizing = if gpu.device().software {
             SOFTWARE
         } else {
             HARDWARE
         };
-        let usual = sizing.fetches.min(sizing.constants / (4 * columns));
+        // With under four targets for each row, fetching A again would cost more than a second row saves.
+        let fragment_rows = (options.mrt.targets() / 4).clamp(1, sizing.fragment_rows);
+        let quartets = options.mrt.targets() / fragment_rows;
+        let columns = 4 * even_length(right.columns.div_ceil(4), quartets);
+        let usual = sizing.fetches.min(sizing.products / (4 * columns * fragment_rows));
         let most = options
             .loops_per_pass
             .map_or(usual, |loops| loops.div_ceil(2));
-        let fetches = even_length(right.inner.div_ceil(4), most.min(side));
-        let lanes = sizing.lanes.min(side / fetches);
+        let fetches = even_length(right.inner.div_ceil(4), most.min(side / fragment_rows));
+        let lanes = sizing.lanes.min(side / (fetches * fragment_rows));
         let tiling = Tiling {
-            rows: lanes,
+            rows: lanes * fragment_rows,
             inner: 4 * fetches,
             columns,
-            left: [lanes * fetches, 1],
+            left: [lanes * fragment_rows * fetches, 1],
             sums: [lanes, 1],
+            grid_columns: sizing.grid_columns,
         };
-        Self { tiling }
+        Self { tiling, fragment_rows }
     }
 
     pub(super) fn add_steps(
@@ -85,7 +101,7 @@ impl Pasted {
         panels: &mut [Panel],
     ) -> Result<()> {
         for (number, panel) in panels.iter_mut().enumerate() {
-            panel.targets = panel.columns.len().div_ceil(4);
+            panel.targets = panel.columns.len().div_ceil(4) * self.fragment_rows;
             for (left, inner) in chunks(right.inner, self.tiling.inner).enumerate() {
                 let source = self.source(options, &right.block(panel, inner), left > 0, finite)?;
                 let name = format!("multiply pasted panel {number} pass {left}");
@@ -107,9 +123,9 @@ impl Pasted {
         adds_to_earlier: bool,
         finite: bool,
     ) -> Result<Source> {
-        let targets = coefficients.rows.len().div_ceil(4);
+        let quartets = coefficients.rows.len().div_ceil(4);
         let fetches = coefficients.columns.len().div_ceil(4);
-        let mut rows = vec![vec![[0.0; 4]; fetches]; 4 * targets];
+        let mut rows = vec![vec![[0.0; 4]; fetches]; 4 * quartets];
         for (index, row) in rows.iter_mut().enumerate() {
             coefficients.copy_row(index, Scale::ONE, row.iter_mut());
         }
@@ -120,29 +136,34 @@ impl Pasted {
                 values.replace(&format!("B{n}"), factors)
             })
         };
-        let group = |group: Range<usize>| {
-            let sum = |rows| {
-                Values::new().list("PRODUCTS", group.clone().map(|fetch| products(fetch, rows)))
+        let run = |run: Range<usize>| {
+            let fetches = run.clone().map(|fetch| Values::new().replace("FETCH", fetch));
+            let quartet = |rows| {
+                Values::new().list("PRODUCTS", run.clone().map(|fetch| products(fetch, rows)))
             };
             Values::new()
-                .list(
-                    "FETCHES",
-                    group
-                        .clone()
-                        .map(|fetch| Values::new().replace("FETCH", fetch)),
-                )
-                .list("SUMS", rows.chunks(4).map(sum))
+                .list("FETCHES", fetches)
+                .list("QUARTETS", rows.chunks(4).map(quartet))
         };
+        let targets = (0..quartets * self.fragment_rows).map(|target| {
+            let (quartet, row) = self.place_of(target);
+            Values::new().replace("QUARTET", quartet).replace("ROW", row)
+        });
         Template::new(glsl!("matmul/pasted.frag"))
             .replace("ARITHMETIC", options.arithmetic(finite)?)
             .replace("FINITE", finite)
-            .replace("IN_RUNS", options.adds_in_runs())
-            .replace("TARGETS", targets)
-            .replace("EARLIER", usize::from(adds_to_earlier) * targets)
-            .replace("LANES", self.tiling.rows)
+            .list("EARLIER", targets.clone().filter(|_| adds_to_earlier))
+            .list("TARGETS", targets)
+            .replace("ROWS", self.fragment_rows)
+            .replace("LANES", self.tiling.sums[0])
             .replace("LEFT_WIDTH", self.tiling.left[0])
-            .list("GROUPS", chunks(fetches, FETCHES_AT_ONCE).map(group))
+            .list("RUNS", chunks(fetches, RUN_FETCHES).map(run))
             .finish()
+    }
+
+    /// The quartet of columns that a target holds, and of which of a fragment's rows.
+    fn place_of(&self, target: usize) -> (usize, usize) {
+        (target / self.fragment_rows, target % self.fragment_rows)
     }
 
     pub(super) fn pack<T: Copy + Into<f64>>(
@@ -151,21 +172,24 @@ impl Pasted {
         scale: Scale,
         texels: &mut [Rgba],
     ) {
-        let lanes = self.tiling.rows;
-        for lane in 0..lanes {
-            rows.copy_row(lane, scale, texels[lane..].iter_mut().step_by(lanes));
+        let count = self.tiling.rows;
+        for row in 0..count {
+            rows.copy_row(row, scale, texels[row..].iter_mut().step_by(count));
         }
     }
 
     /// The row and column, within a tile's part of A or of one `target` of C, that a channel holds.
     pub(super) fn element(&self, target: Option<usize>, x: usize, channel: usize) -> [usize; 2] {
-        let lanes = self.tiling.rows;
-        [x % lanes, 4 * target.unwrap_or(x / lanes) + channel]
+        match target.map(|target| self.place_of(target)) {
+            None => [x % self.tiling.rows, 4 * (x / self.tiling.rows) + channel],
+            Some((quartet, row)) => [row * self.tiling.sums[0] + x, 4 * quartet + channel],
+        }
     }
 
-    pub(super) fn unpack(target: usize, texels: &[Rgba], rows: &mut Block<&mut [f32]>) {
-        for (lane, &texel) in texels.iter().enumerate() {
-            rows.set_row(lane, 4 * target, [texel]);
+    pub(super) fn unpack(&self, target: usize, texels: &[Rgba], rows: &mut Block<&mut [f32]>) {
+        let [first_row, column] = self.element(Some(target), 0, 0);
+        for (row, &texel) in (first_row..).zip(texels) {
+            rows.set_row(row, column, [texel]);
         }
     }
 }

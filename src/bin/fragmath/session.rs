@@ -188,7 +188,18 @@ impl Session {
         Ok(self.gpu.get_or_init(|| gpu))
     }
 
-    /// The same for a job of many draws, which may be too short to share among llvmpipe's threads.
+    /// Opens the device while another thread runs `read`, since large files take about as long. A
+    /// mistake in the input is still the one that is reported.
+    pub fn gpu_while<T: Send>(&self, read: impl FnOnce() -> Result<T> + Send) -> Result<(&Gpu, T)> {
+        std::thread::scope(|scope| {
+            let reading = scope.spawn(read);
+            let gpu = self.gpu();
+            let input = (reading.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok((gpu?, input))
+        })
+    }
+
+    /// The device for a job of many draws, which may be too short to share among llvmpipe's threads.
     pub fn gpu_for(&self, has_small_draws: bool) -> Result<&Gpu> {
         if has_small_draws {
             expect_small_draws();

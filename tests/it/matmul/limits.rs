@@ -80,3 +80,24 @@ fn short_draws_give_the_same_numbers() {
         );
     }
 }
+
+/// On llvmpipe with desktop OpenGL, this much work is drawn by quads that share their fetches.
+#[test]
+fn a_product_that_will_run_often_takes_any_shape_and_keeps_its_infinities_apart() {
+    let often = MatmulOptions {
+        expected_runs: usize::MAX,
+        ..MatmulOptions::default()
+    };
+    // Draws of an odd number of rows cut quads in two.
+    let gpu = support::gpu_with(|options| options.max_draw_operations = Some(1_000_000));
+    for ((m, n, k), mrt) in [((131, 67, 1000), often.mrt), ((65, 65, 4099), mrt(1, 3))] {
+        let (mut a, b) = (random((m, k), 1).abs(), random((n, k), 2).abs());
+        let options = MatmulOptions { mrt, ..often };
+        check(&gpu, &a, &b, options);
+        a[[2, 3]] = f64::INFINITY;
+        for (index, entry) in multiply(&gpu, &a, &b, options).indexed_iter() {
+            assert_eq!(entry.is_finite(), index[0] != 2, "{index:?}");
+            assert!(!entry.is_nan());
+        }
+    }
+}

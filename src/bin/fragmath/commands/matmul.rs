@@ -1,9 +1,7 @@
 //! `fragmath matmul`.
 
 use std::num::NonZeroUsize;
-use std::panic::resume_unwind;
 use std::path::PathBuf;
-use std::thread;
 
 use anyhow::{Context, Result};
 use fragmath::formats::npy::{self, Numbers};
@@ -73,21 +71,17 @@ impl Switches {
 
 impl Arguments {
     pub fn run(self, session: &Session) -> Result<()> {
+fragmath::tick("start"); // TICK
         let files = session.files().inputs([&self.a, &self.b]);
         files.output(&self.output, &["npy"]).check()?;
-        // Opening the device takes about as long as reading large operands, so the two overlap.
-        let read = || anyhow::Ok((npy::read_numbers(&self.a)?, npy::read_numbers(&self.b)?));
-        let (gpu, operands) = thread::scope(|scope| {
-            let reading = scope.spawn(read);
-            (session.gpu(), reading.join())
-        });
-        let (a, b) = operands.unwrap_or_else(|panic| resume_unwind(panic))?;
+        let read = || Ok((npy::read_numbers(&self.a)?, npy::read_numbers(&self.b)?));
+        let (gpu, (a, b)) = session.gpu_while(read)?;
+fragmath::tick("opened"); // TICK
         let repeats = self.repeat.map(usize::from);
         let options = MatmulOptions {
             expected_runs: repeats.unwrap_or(0).saturating_add(1),
             ..self.switches.options(session)
         };
-        let gpu = gpu?;
         let multiply = || {
             let mut matmul = match b {
                 Numbers::Single(b) => Matmul::new(gpu, b.view(), options),
@@ -106,11 +100,13 @@ impl Arguments {
                 self.b.display()
             )
         })?;
+fragmath::tick("multiplied"); // TICK
         let timing = repeats
             .map(|repeats| gpu.time(repeats, || matmul.run()))
             .transpose()?;
         let saved = npy::write_numbers(&self.output, &product);
 
+fragmath::tick("saved"); // TICK
         let mut report = session
             .report()?
             .field("coefficients", matmul.coefficients().to_string())
