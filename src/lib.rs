@@ -29,7 +29,6 @@
 //! | [`formats`] | `.npy`, Matrix Market, `.ckmf` and checkpoint files |
 //! | [`experiments`] | Reproductions, benchmarks and self-tests |
 
-#[doc(hidden)] pub fn tick(n:&str){ static T: std::sync::LazyLock<std::time::Instant>=std::sync::LazyLock::new(std::time::Instant::now); if std::env::var("X_T").is_ok(){eprint!("{n} {:.0}; ",T.elapsed().as_secs_f64()*1e3);} } // TICK
 mod atomic;
 pub mod experiments;
 pub mod formats;

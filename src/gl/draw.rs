@@ -111,7 +111,9 @@ impl DrawCall<'_> {
         positions: &[Option<glow::UniformLocation>; 2],
     ) {
         self.for_each_strip(gl, |region, strip| {
-            let viewport = self.shape.viewport(region, self.targets[0].context.limits.texture_side);
+            let viewport = self
+                .shape
+                .viewport(region, self.targets[0].context.limits.texture_side);
             let [x, y, width, height] = viewport.for_gl();
             let points = self.shape.corners(region);
             for (axis, (start, length)) in [(x, width), (y, height)].into_iter().enumerate() {

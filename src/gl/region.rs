@@ -80,7 +80,12 @@ impl Shape {
     /// A driver may clip a triangle that leaves the viewport, and draw the rest as two. Then there is
     /// a seam after all, and llvmpipe shades each block of 4 × 4 fragments along it twice.
     pub(super) fn viewport(self, region: Region, side: usize) -> Region {
-        let Region { x, y, width, height } = region;
+        let Region {
+            x,
+            y,
+            width,
+            height,
+        } = region;
         let is_room = x + 2 * width <= side && y + 2 * height <= side;
         match self {
             Self::OversizedTriangle if is_room => Region::new([x, y], [2 * width, 2 * height]),

@@ -12,8 +12,7 @@ use glow::{HasContext, PIXEL_UNPACK_BUFFER};
 use super::Context;
 
 /// The size of each of the two buffers. They last as long as their context.
-pub(super) static BYTES: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| std::env::var("X_STAGE").map_or(16, |s| s.parse().unwrap()) << 20);
+pub(super) const BYTES: usize = 16 << 20;
 
 /// Has `fill` set every one of `length` items of a buffer, from which `copy` then unpacks them.
 pub(super) fn upload<T: bytemuck::Pod>(
@@ -60,8 +59,7 @@ fn next_buffer(gl: &glow::Context, buffers: &mut VecDeque<glow::Buffer>) -> Resu
     // SAFETY: the context is current, and no host memory is read.
     unsafe {
         let buffer = gl.create_buffer().map_err(anyhow::Error::msg)?;
-        let allocate =
-            || gl.buffer_data_size(PIXEL_UNPACK_BUFFER, *BYTES as i32, glow::STREAM_DRAW);
+        let allocate = || gl.buffer_data_size(PIXEL_UNPACK_BUFFER, BYTES as i32, glow::STREAM_DRAW);
         while_bound(gl, buffer, allocate);
         Ok(buffer)
     }

@@ -82,10 +82,7 @@ impl AnyTexture {
     /// buffers, and a software renderer keeps its textures on the host anyway.
     pub(super) fn is_worth_staging(&self) -> bool {
         let bytes = self.size[0] * self.size[1] * self.format.transfer_bytes();
-        !cfg!(target_family = "wasm")
-            && !self.context.device.software
-            && bytes >= *staging::BYTES
-            && std::env::var("X_PLAIN").is_err()
+        !cfg!(target_family = "wasm") && !self.context.device.software && bytes >= staging::BYTES
     }
 
     /// Has every core `fill(y, row)` some of the rows. `T` is a whole texel.
@@ -94,7 +91,7 @@ impl AnyTexture {
         fill: impl Fn(usize, &mut [T]) + Sync,
     ) -> Result<()> {
         let width = self.size[0];
-        for strip in Region::whole(self.size).strips_of(*staging::BYTES / size_of::<T>()) {
+        for strip in Region::whole(self.size).strips_of(staging::BYTES / size_of::<T>()) {
             let fill_row = |line: usize, mapped: &mut [MaybeUninit<T>]| {
                 // Mapped memory may bypass the cache, and is then slow unless it is written in order.
                 let mut row = vec![T::zeroed(); width];
@@ -181,7 +178,7 @@ mod tests {
     #[test]
     fn a_staged_upload_fills_every_row_and_leaves_plain_ones_working() -> Result<()> {
         // Three strips, so that one buffer is used again and the last is not full.
-        let size = [1001, 2 * *staging::BYTES / (1001 * 16) + 5];
+        let size = [1001, 2 * staging::BYTES / (1001 * 16) + 5];
         let context = Rc::new(open(None, None)?);
         let mut texture = AnyTexture::allocate(&context, "rows", size, <[u32; 4]>::FORMAT)?;
         texture.write_staged(|y, row| row.fill([y as u32; 4]))?;

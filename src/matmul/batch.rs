@@ -40,7 +40,9 @@ impl Batch {
         // A target more than half as tall as a texture can be is drawn with a seam.
         let most_rows = (gpu.limits().texture_side / 2).div_ceil(largest_tile[1]);
         let allocate = |(tiles, grid): (Range<usize>, Grid)| {
-            let grid = tiling.grid_columns.map_or(grid, |columns| narrowed(grid, columns, most_rows));
+            let grid = tiling
+                .grid_columns
+                .map_or(grid, |columns| narrowed(grid, columns, most_rows));
             let rows = tiles.start * tiling.rows..rows.min(tiles.end * tiling.rows);
             let targets = |panel: &Panel| {
                 let mut targets =
@@ -188,7 +190,11 @@ impl Batch {
 fn narrowed(grid: Grid, columns: usize, most_rows: usize) -> Grid {
     let rows = (grid.tiles.div_ceil(columns).min(most_rows)).max(grid.rows);
     let columns = grid.tiles.div_ceil(rows);
-    Grid { rows, columns, ..grid }
+    Grid {
+        rows,
+        columns,
+        ..grid
+    }
 }
 
 fn begin<'a>(step: &'a Step, left: &'a Texture) -> Draw<'a> {

@@ -178,19 +178,16 @@ impl Matmul {
         };
         let a = a.as_standard_layout();
         let values = a.as_slice().unwrap_or_default();
-crate::tick("new"); // TICK
         let mut bands = Bands::unscaled();
         if !self.options.half {
             bands = self.right_bands.of_partner(values);
             bands.check_can_meet(&self.right_bands)?;
             self.right_bands.check_can_meet(&bands)?;
         }
-crate::tick("surveyed"); // TICK
         stack[0] *= bands.count();
         let layout = (!a.is_empty() && !self.right.values.is_empty())
             .then(|| Layout::choose(&self.gpu, &self.options, &self.right, stack));
         let mut left = self.allocate(outer, bands, layout)?;
-crate::tick("allocated"); // TICK
         if let Some(layout) = &layout {
             let mut batches = left.batches.iter_mut();
             if let Some(scale) = left.bands.one_scale() {
@@ -200,7 +197,6 @@ crate::tick("allocated"); // TICK
                 batches.try_for_each(|batch| batch.load(layout, &values, inner, Scale::ONE))?;
             }
         }
-crate::tick("loaded"); // TICK
         self.left = Some(left);
         Ok(())
     }
@@ -261,7 +257,6 @@ crate::tick("loaded"); // TICK
                 panels: layout.panels(&self.gpu, &self.options, &self.right, finite)?,
             },
         });
-crate::tick("compiled"); // TICK
         let size = [left.rows(), self.right.inner];
         left.batches = match last {
             Some(last) => last.batches,
@@ -297,7 +292,6 @@ crate::tick("compiled"); // TICK
                 batch.read(*layout, panels, &self.right, &mut sums, &mut spare)?;
             }
         }
-crate::tick("read"); // TICK
         let entries = left.outer.iter().product::<usize>() * self.right.columns;
         let (right_bands, left_bands) = (self.right_bands.count(), left.bands.count());
         let parts = (right_bands, self.determinants(), left_bands, entries);

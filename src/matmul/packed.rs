@@ -62,12 +62,7 @@ struct Variant {
 }
 
 impl Packed {
-    pub(super) fn new(
-        gpu: &Gpu,
-        options: &MatmulOptions,
-        right: &Right,
-        stack: Stack,
-    ) -> Self {
+    pub(super) fn new(gpu: &Gpu, options: &MatmulOptions, right: &Right, stack: Stack) -> Self {
         let limits = gpu.limits();
         let side = limits.texture_side.min(LONGEST_SIDE);
         let walker_tiles = Self::of_walkers(limits, options, right, stack);

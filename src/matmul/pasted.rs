@@ -75,7 +75,9 @@ impl Pasted {
         let fragment_rows = (options.mrt.targets() / 4).clamp(1, sizing.fragment_rows);
         let quartets = options.mrt.targets() / fragment_rows;
         let columns = 4 * even_length(right.columns.div_ceil(4), quartets);
-        let usual = sizing.fetches.min(sizing.products / (4 * columns * fragment_rows));
+        let usual = sizing
+            .fetches
+            .min(sizing.products / (4 * columns * fragment_rows));
         let most = options
             .loops_per_pass
             .map_or(usual, |loops| loops.div_ceil(2));
@@ -89,7 +91,10 @@ impl Pasted {
             sums: [lanes, 1],
             grid_columns: sizing.grid_columns,
         };
-        Self { tiling, fragment_rows }
+        Self {
+            tiling,
+            fragment_rows,
+        }
     }
 
     pub(super) fn add_steps(
@@ -137,7 +142,9 @@ impl Pasted {
             })
         };
         let run = |run: Range<usize>| {
-            let fetches = run.clone().map(|fetch| Values::new().replace("FETCH", fetch));
+            let fetches = run
+                .clone()
+                .map(|fetch| Values::new().replace("FETCH", fetch));
             let quartet = |rows| {
                 Values::new().list("PRODUCTS", run.clone().map(|fetch| products(fetch, rows)))
             };
@@ -147,7 +154,9 @@ impl Pasted {
         };
         let targets = (0..quartets * self.fragment_rows).map(|target| {
             let (quartet, row) = self.place_of(target);
-            Values::new().replace("QUARTET", quartet).replace("ROW", row)
+            Values::new()
+                .replace("QUARTET", quartet)
+                .replace("ROW", row)
         });
         Template::new(glsl!("matmul/pasted.frag"))
             .replace("ARITHMETIC", options.arithmetic(finite)?)

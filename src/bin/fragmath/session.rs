@@ -194,7 +194,8 @@ impl Session {
         std::thread::scope(|scope| {
             let reading = scope.spawn(read);
             let gpu = self.gpu();
-            let input = (reading.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let input =
+                (reading.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok((gpu?, input))
         })
     }

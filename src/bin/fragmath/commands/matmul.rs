@@ -71,12 +71,10 @@ impl Switches {
 
 impl Arguments {
     pub fn run(self, session: &Session) -> Result<()> {
-fragmath::tick("start"); // TICK
         let files = session.files().inputs([&self.a, &self.b]);
         files.output(&self.output, &["npy"]).check()?;
         let read = || Ok((npy::read_numbers(&self.a)?, npy::read_numbers(&self.b)?));
         let (gpu, (a, b)) = session.gpu_while(read)?;
-fragmath::tick("opened"); // TICK
         let repeats = self.repeat.map(usize::from);
         let options = MatmulOptions {
             expected_runs: repeats.unwrap_or(0).saturating_add(1),
@@ -100,13 +98,11 @@ fragmath::tick("opened"); // TICK
                 self.b.display()
             )
         })?;
-fragmath::tick("multiplied"); // TICK
         let timing = repeats
             .map(|repeats| gpu.time(repeats, || matmul.run()))
             .transpose()?;
         let saved = npy::write_numbers(&self.output, &product);
 
-fragmath::tick("saved"); // TICK
         let mut report = session
             .report()?
             .field("coefficients", matmul.coefficients().to_string())
