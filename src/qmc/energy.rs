@@ -60,8 +60,14 @@ impl Energy {
         repeats: usize,
     ) -> Result<(EnergyValues, Timing)> {
         ensure!(!positions.is_empty(), "there are no walkers to time");
+        self.expect_long_job()?;
         let values = self.evaluate(positions)?;
         Ok((values, self.gpu.clone().time(repeats, || self.run_again())?))
+    }
+
+    /// Has the passes compiled for speed, however few walkers follow.
+    pub(crate) fn expect_long_job(&mut self) -> Result<()> {
+        self.evaluator.expect(u64::MAX)
     }
 
     /// Draws all the passes on the positions that were evaluated last.
@@ -87,7 +93,7 @@ pub fn move_odds(
         "a move needs the same number of walkers, at least one, at its two ends"
     );
     super::settings::positive("the time step", time_step)?;
-    let mut ensemble = presets::ensemble(gpu, wavefunction, preset)?;
+    let mut ensemble = presets::ensemble(gpu, wavefunction, preset, 2 * from.dim().0 as u64)?;
     ensemble.place(&Walkers::newborn(from.to_owned()))?;
     let step = Step {
         seed: 0,

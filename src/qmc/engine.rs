@@ -14,6 +14,11 @@ pub(crate) trait Evaluator {
     /// Takes `[walkers, electrons, 3]`, with at least one walker.
     fn load(&mut self, positions: ArrayView3<f64>) -> Result<()>;
 
+    /// Says that this many more walkers will be evaluated, so that it can weigh compile time.
+    fn expect(&mut self, _evaluations: u64) -> Result<()> {
+        Ok(())
+    }
+
     /// Evaluates what was loaded. It may be called again and again, for timing.
     fn run(&mut self) -> Result<()>;
 
@@ -21,6 +26,7 @@ pub(crate) trait Evaluator {
     fn read(&mut self) -> Result<EnergyValues>;
 
     fn evaluate(&mut self, positions: ArrayView3<f64>) -> Result<EnergyValues> {
+        self.expect(positions.dim().0 as u64)?;
         self.load(positions)?;
         self.run()?;
         self.read()

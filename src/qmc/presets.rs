@@ -21,10 +21,12 @@ pub(crate) fn evaluator(
     }
 }
 
+/// One that suits a run of about `walker_steps`.
 pub(crate) fn ensemble(
     gpu: &Gpu,
     wavefunction: &Wavefunction,
     preset: Preset,
+    walker_steps: u64,
 ) -> Result<Box<dyn Ensemble>> {
     wavefunction.validate()?;
     check_resolution(wavefunction)?;
@@ -36,7 +38,11 @@ pub(crate) fn ensemble(
                 HostEnsemble::new(evaluator, wavefunction).on_all_cores(),
             ))
         }
-        Preset::Tuned => Ok(Box::new(TunedEnsemble::new(gpu, wavefunction)?)),
+        Preset::Tuned => Ok(Box::new(TunedEnsemble::new(
+            gpu,
+            wavefunction,
+            walker_steps,
+        )?)),
     }
 }
 

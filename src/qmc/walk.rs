@@ -28,7 +28,7 @@ impl Walk {
         positions: ArrayView3<f64>,
     ) -> Result<Self> {
         check_trial(psi, positions)?;
-        Self::start(presets::ensemble(gpu, psi, preset)?, positions)
+        Self::start(presets::ensemble(gpu, psi, preset, u64::MAX)?, positions)
     }
 
     /// Walkers at `positions` that the [`CpuBuild`] moves, all on the calling thread.

@@ -10,9 +10,9 @@ uniform sampler2DRect densities;
 uniform sampler2DRect drifts;
 uniform int fixed_node;
 uniform float max_age;
-out vec4 next_states; // ln |psi|, its sign, the local energy, and the age
-out vec4 odds;        // the probability, the energy here and at the trial, the squared move
-out vec4 aftermath;   // the drift ratio here and at the trial, and the age
+out vec4 next_states;  // ln |psi|, its sign, the local energy, and the age
+out vec4 odds;         // the probability, the energy here and at the trial, the squared move
+out vec4 drift_ratios; // the drift ratio here and at the trial, and the age
 
 // Compilers may assume that floats are finite, but they cannot argue with the bits.
 bool is_finite(float value) {
@@ -50,5 +50,5 @@ void main() {
     odds = vec4(probability, state.z, trial.z, moves.y);
     // For the weights, a step that went on a T-move is a diffusion that did not happen.
     if (is_hop) odds = vec4(0, state.z, trial.z, float(3 * electron_count) * hop_time);
-    aftermath = vec4(mix(vec2(1), sqrt(drift.xy / drift.zw), greaterThan(drift.zw, vec2(0))), next.w, 0);
+    drift_ratios = vec4(mix(vec2(1), sqrt(drift.xy / drift.zw), greaterThan(drift.zw, vec2(0))), next.w, 0);
 }

@@ -1,6 +1,6 @@
 // Four steps of Gauss-Jordan elimination in place, on one row of the block of columns that they are in.
 //
-// With B the pivot block and a the row's entries in the pivot columns, the row gains x times the
+// With B the pivot block and a the row's entries in the pivot columns, the row multipliers x times the
 // pivot rows, where x B = -a. A pivot row is replaced, with x a row of the inverse of B. The pivot
 // columns are then of no more use, and x takes their place as part of the inverse.
 COMMON
@@ -10,12 +10,15 @@ uniform isampler2DRect row_swaps;
 #for T in 4
 uniform sampler2DRect factors_T;
 #end
-uniform int panel_quad;
+uniform int panel_pack;
 uniform int section_rows;
-uniform int first_quad;
-uniform isampler2DRect earlier_origins;
+uniform int first_pack;
+#for B in HAS_OTHER_BLOCKS
+uniform isampler2DRect earlier_origins_0;
 out int origins; // the item that this row was before the first step in this block
-#for Q in QUADS
+#end
+out vec4 multipliers;
+#for Q in OTHER_PACKS
 uniform sampler2DRect entries_Q;
 out vec4 updated_Q;
 #end
@@ -23,16 +26,18 @@ out vec4 updated_Q;
 void main() {
     int matrix = stream_index() / SIZE;
     int row = stream_index() % SIZE;
-    int first = 4 * panel_quad;
-    ivec4 swaps = gather_in(row_swaps, panel_quad, section_rows, matrix);
+    int first = 4 * panel_pack;
+    ivec4 swaps = gather_in(row_swaps, panel_pack, section_rows, matrix);
     int item = matrix * SIZE + row_before(row, first, swaps);
     vec2 source = stream_centre(item);
-    origins = panel_quad == first_quad ? item : texture(earlier_origins, source).x;
-    bool is_pivot = row >> 2 == panel_quad;
+#for B in HAS_OTHER_BLOCKS
+    origins = panel_pack == first_pack ? item : texture(earlier_origins_0, source).x;
+#end
+    bool is_pivot = row >> 2 == panel_pack;
 
     vec4 x = is_pivot ? vec4(equal(ivec4(0, 1, 2, 3), ivec4(row & 3))) : -texture(panel, source);
 #for T in 4
-    vec4 f_T = gather_in(factors_T, panel_quad, section_rows, matrix);
+    vec4 f_T = gather_in(factors_T, panel_pack, section_rows, matrix);
     vec2 pivot_T = stream_centre(matrix * SIZE + min(row_before(first + T, first, swaps), SIZE - 1));
 #end
     // B = L U, so x takes two triangular solves. First y U = -a, from the left; U has a unit diagonal.
@@ -46,12 +51,13 @@ void main() {
     x.xy -= x.z * f_2.xy;
     x.y *= f_1.y;
     x.x = (x.x - x.y * f_1.x) * f_0.x;
-#for Q in QUADS
+    multipliers = x;
+#for Q in OTHER_PACKS
 
     vec4 sum_Q = is_pivot ? vec4(0) : texture(entries_Q, source);
 #for T in 4
     sum_Q += x[T] * texture(entries_Q, pivot_T);
 #end
-    updated_Q = first_quad + Q == panel_quad ? x : sum_Q;
+    updated_Q = sum_Q;
 #end
 }

@@ -14,8 +14,8 @@ struct Term {
 Term term_of(int walker, int index) {
     vec4 term = gather(terms, index);
     ivec2 matrices = ivec2(term.xy);
-    vec4 up = gather_in(determinants, ROW_QUADS - 1, section_rows, walker * MATRICES + matrices.x);
-    vec4 down = gather_in(determinants, ROW_QUADS - 1, section_rows, walker * MATRICES + matrices.y);
+    vec4 up = gather_in(determinants, ROW_PACKS - 1, section_rows, walker * MATRICES + matrices.x);
+    vec4 down = gather_in(determinants, ROW_PACKS - 1, section_rows, walker * MATRICES + matrices.y);
     return Term(matrices, term.z * up.x * down.x, term.w + up.y + down.y, up.z + down.z > 0.0);
 }
 

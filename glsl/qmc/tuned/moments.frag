@@ -1,16 +1,16 @@
 // A 4 x 4 block of the sum of left * right^T over one group of walkers. The groups' matrices are
 // drawn one above another.
-uniform sampler2DRect left;  // by walker (x) and quad (y)
+uniform sampler2DRect left;  // by walker (x) and pack (y)
 uniform sampler2DRect right;
-uniform int quads;
+uniform int packs;
 uniform int walkers_in_group;
 #for R in 4
 out vec4 row_R;
 #end
 
 void main() {
-    int group = int(gl_FragCoord.y) / quads;
-    float left_y = gl_FragCoord.y - float(group * quads), right_y = gl_FragCoord.x;
+    int group = int(gl_FragCoord.y) / packs;
+    float left_y = gl_FragCoord.y - float(group * packs), right_y = gl_FragCoord.x;
 #for R in 4
     row_R = vec4(0);
 #end

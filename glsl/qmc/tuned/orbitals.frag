@@ -1,15 +1,16 @@
 // Adds some atoms' share of some orbitals at one electron: phi += C chi. The basis functions chi
-// are computed here and never stored, and C is pasted in.
+// are computed here and never stored.
 COMMON
 uniform sampler2DRect electrons;
-#for Q in QUADS
+uniform sampler2DRect constants; // the numbers that are not pasted in
+#for Q in PACKS
 uniform sampler2DRect earlier_Q;
 out vec4 orbitals_Q;
 #end
 
 void main() {
     vec4 electron = own(electrons);
-#for Q in QUADS
+#for Q in PACKS
     vec4 sum_Q = vec4(0);
 #end
 #for A in ATOMS
@@ -20,29 +21,24 @@ GAUSSIANS
 #end
 #for Q in SHARES
         {
-            vec4 share = vec4(0)
+            vec4 share = vec4(0);
 #for T in SPHERICAL
-                + chi_FUNCTION * COEFFICIENTS
+            share += chi_FUNCTION * COEFFICIENTS;
 #end
-            ;
 #for C in CUSP
             vec4 r = min(vec4(sqrt(r2)), RADIUS);
             vec4 p = (((P4 * r + P3) * r + P2) * r + P1) * r + P0;
             share = mix(share, (SHIFT + SIGN * exp(p)) * exp2(electron.w), lessThan(r, RADIUS));
 #end
-            sum_Q += share
 #for T in ANGULAR
-                + chi_FUNCTION * COEFFICIENTS
+            share += chi_FUNCTION * COEFFICIENTS;
 #end
-            ;
+            sum_Q += share;
         }
 #end
     }
 #end
-#for Q in QUADS
-#if CONTINUES
-    sum_Q += own(earlier_Q);
-#endif
-    orbitals_Q = sum_Q;
+#for Q in PACKS
+    orbitals_Q = IS_FIRST ? sum_Q : sum_Q + own(earlier_Q);
 #end
 }

@@ -3,11 +3,16 @@ COMMON
 SWAPS
 uniform sampler2DRect panel;
 uniform sampler2DRect earlier_determinants;
-uniform int panel_quad;
+uniform isampler2DRect origins_0;
+uniform int panel_pack;
+uniform int first_pack; // of the block
 uniform int section_rows;
-// A device with too few targets draws this twice, for the first two outputs and for the other four.
+// A device with too few targets draws this twice, for the factors and for the rest.
 FIRST_OUT ivec4 row_swaps;
 FIRST_OUT vec4 determinants; // a mantissa, a power of two, and 1 if the matrix is singular
+#for B in HAS_OTHER_BLOCKS
+FIRST_OUT ivec4 pivot_origins; // the items that the pivot rows were before the first step in this block
+#end
 // The 4 x 4 pivot block is L U, with ones on the diagonal of U. A row of the factors holds L before
 // the diagonal, one over the pivot on it, and U after it.
 #for T in 4
@@ -37,12 +42,12 @@ int best_row(int matrix, int first, vec4 probe, ivec4 taken) {
 }
 
 void main() {
-    int matrix = stream_index() - panel_quad * section_rows * WIDTH;
-    int first = 4 * panel_quad;
+    int matrix = stream_index() - panel_pack * section_rows * WIDTH;
+    int first = 4 * panel_pack;
     ivec4 swaps = first + columns, taken = ivec4(-1);
     vec4 upper[4]; // the rows of U, without its diagonal
-    vec3 so_far = gather_in(earlier_determinants, max(panel_quad - 1, 0), section_rows, matrix).xyz;
-    if (panel_quad == 0) so_far = vec3(1, 0, 0);
+    vec3 so_far = gather_in(earlier_determinants, max(panel_pack - 1, 0), section_rows, matrix).xyz;
+    if (panel_pack == 0) so_far = vec3(1, 0, 0);
 #for T in 4
 
     // What the earlier pivots leave of a row in this column is linear in the row.
@@ -68,6 +73,12 @@ void main() {
     so_far.x = frexp(so_far.x * (swaps[T] == first + T ? pivot_T : -pivot_T), power_T);
     so_far.y += float(power_T);
     so_far.z = max(so_far.z, float(best_T[T] == 0.0));
+#end
+#for B in HAS_OTHER_BLOCKS
+#for T in 4
+    int item_T = matrix * SIZE + max(taken[T], 0);
+    pivot_origins[T] = panel_pack == first_pack ? item_T : gather(origins_0, item_T).x;
+#end
 #end
     row_swaps = swaps;
     determinants = vec4(so_far, 0);

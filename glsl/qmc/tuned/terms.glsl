@@ -4,11 +4,11 @@
 // They are then in a row of a texture, which llvmpipe reads several times as fast as uniforms.
 #if IS_ADJUSTABLE
 uniform sampler2DRect parameter_rows;
-vec4 parameters[QUADS];
+vec4 parameters[PACKS];
 #endif
 
 void read_parameters(int row) {
-#for Q in QUADS
+#for Q in PACKS
     parameters[Q] = texture(parameter_rows, vec2(Q, row) + 0.5);
 #end
 }
@@ -53,15 +53,15 @@ Terms jastrow_terms(int walker_start, int electron, vec3 position) {
     Partners like = Partners(walker_start + same_spin[0], same_spin[1] - 1, electron - same_spin[0]);
     Partners unlike = Partners(walker_start + other_spin[0], other_spin[1], electron_count);
 
-    float alone = 0.0, paired = 0.0, u, pull, half_laplacian;
+    float alone = 0.0, paired = 0.0, u, slope_over_r, half_laplacian;
     vec4 slopes = vec4(0);
 #for P in PAIRS
     for (int k = 0; APPLIES && k < PARTNERS.count; k++) {
         vec3 apart = position - partner(k, PARTNERS);
         float over_r = inversesqrt(dot(apart, apart));
-        FUNCTION(dot(apart, apart) * over_r, over_r, u, pull, half_laplacian);
+        FUNCTION(dot(apart, apart) * over_r, over_r, u, slope_over_r, half_laplacian);
         paired += u;
-        slopes += vec4(apart * pull, 2.0 * half_laplacian);
+        slopes += vec4(apart * slope_over_r, 2.0 * half_laplacian);
     }
 #end
 #for A in NUCLEI
@@ -70,9 +70,9 @@ Terms jastrow_terms(int walker_start, int electron, vec3 position) {
         float r2 = dot(apart, apart), over_r = inversesqrt(r2);
 #for T in TWO_BODY
         if (APPLIES) {
-            FUNCTION(r2 * over_r, over_r, u, pull, half_laplacian);
+            FUNCTION(r2 * over_r, over_r, u, slope_over_r, half_laplacian);
             alone += u;
-            slopes += vec4(apart * pull, 2.0 * half_laplacian);
+            slopes += vec4(apart * slope_over_r, 2.0 * half_laplacian);
         }
 #end
 #for T in THREE_BODY

@@ -6,9 +6,9 @@ EXPANSION
 uniform sampler2DRect inverses;
 uniform int inverse_rows;
 uniform isampler2DRect row_swaps;
-uniform isampler2DRect column_of_orbital; // by matrix and quad; -1 if it is not occupied
-uniform int first_quad;
-#for Q in QUADS
+uniform isampler2DRect column_of_orbital; // by matrix and pack; -1 if it is not occupied
+uniform int first_pack;
+#for Q in PACKS
 out vec4 weights_Q;
 #end
 
@@ -17,7 +17,7 @@ void main() {
     int electron = stream_index() % electron_count;
     bool is_up = electron < up_count;
     vec2 whole = slater_sum(walker);
-#for Q in QUADS
+#for Q in PACKS
     vec4 sum_Q = vec4(0);
 #end
     for (int index = 0; index < TERMS; index++) {
@@ -28,12 +28,16 @@ void main() {
 
         // Exchanging rows of a matrix exchanges columns of its inverse.
         int place = is_up ? electron : electron - up_count;
-        for (int quad = 0; quad < ROW_QUADS; quad++) {
-            place = row_after(place, 4 * quad, gather_in(row_swaps, quad, section_rows, matrix));
+        for (int pack = 0; pack < ROW_PACKS; pack++) {
+            place = row_after(place, 4 * pack, gather_in(row_swaps, pack, section_rows, matrix));
         }
-#for Q in QUADS
+#for Q in PACKS
 
-        ivec4 row_Q = gather(column_of_orbital, occupation * ORBITAL_QUADS + first_quad + Q);
+#if IS_CLOSED_SHELL
+        ivec4 row_Q = min(4 * (first_pack + Q) + ivec4(0, 1, 2, 3), SIZE - 1);
+#else
+        ivec4 row_Q = gather(column_of_orbital, occupation * ORBITAL_PACKS + first_pack + Q);
+#endif
         vec4 picked_Q;
 #for C in 4
         picked_Q[C] = channel_of(gather_in(inverses, place >> 2, inverse_rows, matrix * SIZE + max(row_Q[C], 0)), place);
@@ -41,7 +45,7 @@ void main() {
         sum_Q += share * mix(picked_Q, vec4(0), lessThan(row_Q, ivec4(0)));
 #end
     }
-#for Q in QUADS
+#for Q in PACKS
     weights_Q = sum_Q;
 #end
 }

@@ -112,6 +112,8 @@ pub(super) fn energy(bench: &Bench) -> Result<Measurement> {
         || Energy::new(bench.gpu, &walkers.psi, bench.preset),
         |energy| energy.evaluate(positions.view()),
     )?;
+    timed.job.expect_long_job()?;
+    timed.result = timed.job.evaluate(positions.view())?;
     let checked = spread(walkers.count, CHECKED_WALKERS);
     let exact = qmc::reference(&walkers.psi, positions.select(Axis(0), &checked).view())?;
     let scale = exact.kinetic.abs() + exact.potential.abs();

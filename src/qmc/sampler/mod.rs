@@ -103,7 +103,15 @@ impl Sampler {
     ) -> Result<Self> {
         let earlier = saved.as_ref().and_then(|saved| saved.earlier_form(psi));
         let psi = earlier.as_ref().unwrap_or(psi);
-        let ensemble = || presets::ensemble(gpu, psi, preset);
+        let ensemble = || {
+            let steps = schedule::Schedule::new(settings).total_steps(settings);
+            presets::ensemble(
+                gpu,
+                psi,
+                preset,
+                steps.saturating_mul(settings.walkers as u64),
+            )
+        };
         Self::with_ensemble(psi, settings, &preset.to_string(), team, saved, ensemble)
     }
 

@@ -20,11 +20,11 @@ pub(in crate::qmc) struct TunedEnsemble {
     evaluation: Evaluation,
     moves: Moves,
     walkers: usize,
-    room: Room,
+    storage: Storage,
 }
 
 /// The textures for up to `capacity` walkers.
-struct Room {
+struct Storage {
     capacity: usize,
     population: PingPong<Population>,
     trial: Trial,
@@ -34,7 +34,7 @@ struct Room {
     parents: Texture<i32>,
 }
 
-impl Room {
+impl Storage {
     fn new(layout: &Layout, evaluation: &Evaluation, capacity: usize) -> Result<Self> {
         let build = || {
             let population = || Population::zeros(layout, evaluation, capacity);
@@ -52,21 +52,21 @@ impl Room {
 }
 
 impl TunedEnsemble {
-    pub fn new(gpu: &Gpu, psi: &Wavefunction) -> Result<Self> {
-        Self::with_layout(Layout::new(gpu, psi)?, psi)
+    pub fn new(gpu: &Gpu, psi: &Wavefunction, walker_steps: u64) -> Result<Self> {
+        Self::with_layout(Layout::new(gpu, psi)?, psi, walker_steps)
     }
 
     /// One whose shaders take their parameters as data, so that it can be [adjusted](Self::adjust).
     pub fn adjustable(gpu: &Gpu, psi: &Wavefunction) -> Result<Self> {
         let jastrow = JastrowCode::adjustable(gpu, psi, &psi.independent_terms())?;
-        Self::with_layout(Layout::with_jastrow(gpu, psi, jastrow)?, psi)
+        Self::with_layout(Layout::with_jastrow(gpu, psi, jastrow)?, psi, u64::MAX)
     }
 
-    fn with_layout(layout: Layout, psi: &Wavefunction) -> Result<Self> {
-        let evaluation = Evaluation::new(&layout, psi, Quadrature::Sampled)?;
+    fn with_layout(layout: Layout, psi: &Wavefunction, walker_steps: u64) -> Result<Self> {
+        let evaluation = Evaluation::new(&layout, psi, Quadrature::Sampled, walker_steps)?;
         Ok(Self {
             moves: Moves::new(&layout, psi, evaluation.nonlocal_results() > 0)?,
-            room: Room::new(&layout, &evaluation, 1)?,
+            storage: Storage::new(&layout, &evaluation, 1)?,
             walkers: 0,
             layout,
             evaluation,
@@ -88,12 +88,15 @@ impl TunedEnsemble {
     }
 
     pub(super) fn population(&self) -> &Population {
-        self.room.population.current()
+        self.storage.population.current()
     }
 
     /// The walkers' states, and the values that Ψ now has where they are.
     pub(super) fn evaluate_again(&mut self) -> Result<[&Texture; 2]> {
-        let (trial, population) = (&mut self.room.trial, self.room.population.current_mut());
+        let (trial, population) = (
+            &mut self.storage.trial,
+            self.storage.population.current_mut(),
+        );
         std::mem::swap(&mut population.positions, &mut trial.positions);
         let drawn = self.evaluation.draw(trial, self.walkers);
         std::mem::swap(&mut population.positions, &mut trial.positions);
@@ -102,13 +105,13 @@ impl TunedEnsemble {
 
     /// Evaluates the trial positions, and lets the walkers decide.
     fn judge(&mut self, step: &Step, in_flight: usize) -> Result<()> {
-        let Room {
+        let Storage {
             population,
             trial,
             by_electron,
             outcomes,
             ..
-        } = &mut self.room;
+        } = &mut self.storage;
         self.evaluation.draw(trial, self.walkers)?;
         let outcome = &mut outcomes[2 * in_flight..][..2];
         population.step(|from, next| {
@@ -126,14 +129,14 @@ impl TunedEnsemble {
         let read = |part| {
             self.layout
                 .stream
-                .read(&self.room.outcomes[2 * in_flight + part], self.walkers)
+                .read(&self.storage.outcomes[2 * in_flight + part], self.walkers)
         };
-        let outcome = |(odds, aftermath): ([f32; 4], [f32; 4])| Outcome {
+        let outcome = |(odds, drift_ratios): ([f32; 4], [f32; 4])| Outcome {
             probability: odds[0],
             energy: [odds[1], odds[2]],
             squared_move: odds[3],
-            drift_ratio: [aftermath[0], aftermath[1]],
-            age: aftermath[2] as u32,
+            drift_ratio: [drift_ratios[0], drift_ratios[1]],
+            age: drift_ratios[2] as u32,
         };
         Ok(read(0)?.into_iter().zip(read(1)?).map(outcome))
     }
@@ -141,8 +144,8 @@ impl TunedEnsemble {
 
 impl Ensemble for TunedEnsemble {
     fn reserve(&mut self, walkers: usize) -> Result<()> {
-        if walkers > self.room.capacity {
-            self.room = Room::new(&self.layout, &self.evaluation, walkers)?;
+        if walkers > self.storage.capacity {
+            self.storage = Storage::new(&self.layout, &self.evaluation, walkers)?;
         }
         Ok(())
     }
@@ -151,7 +154,10 @@ impl Ensemble for TunedEnsemble {
         self.reserve(walkers.ages.len())?;
         let (layout, count) = (&self.layout, walkers.ages.len());
         self.walkers = count;
-        let (trial, population) = (&mut self.room.trial, self.room.population.current_mut());
+        let (trial, population) = (
+            &mut self.storage.trial,
+            self.storage.population.current_mut(),
+        );
         layout.write_positions(&mut trial.positions, walkers.positions.view())?;
         self.evaluation.draw(trial, count)?;
         population.positions.trade(&mut trial.positions);
@@ -177,9 +183,9 @@ impl Ensemble for TunedEnsemble {
         let mut outcomes = Vec::with_capacity(steps.len() * self.walkers);
         for flight in steps.chunks(STEPS_IN_FLIGHT) {
             for (in_flight, step) in flight.iter().enumerate() {
-                let Room {
+                let Storage {
                     population, trial, ..
-                } = &mut self.room;
+                } = &mut self.storage;
                 self.moves
                     .propose(population.current(), self.walkers, step, trial)?;
                 self.judge(step, in_flight)?;
@@ -194,27 +200,27 @@ impl Ensemble for TunedEnsemble {
     fn resample(&mut self, parents: &[usize]) -> Result<()> {
         let (layout, count) = (&self.layout, parents.len());
         let mut outgrown = None;
-        if count > self.room.capacity {
+        if count > self.storage.capacity {
             let most = layout.stream.capacity() / layout.electrons();
-            let larger = Room::new(
+            let larger = Storage::new(
                 layout,
                 &self.evaluation,
                 (count + count / 4).min(most).max(count),
             )?;
-            outgrown = Some(std::mem::replace(&mut self.room, larger).population);
+            outgrown = Some(std::mem::replace(&mut self.storage, larger).population);
         }
         self.walkers = count;
-        let room = &mut self.room;
+        let storage = &mut self.storage;
         let parents: Vec<i32> = parents.iter().map(|&parent| parent as i32).collect();
-        layout.stream.write(&mut room.parents, &parents)?;
-        room.population.step(|from, next| {
+        layout.stream.write(&mut storage.parents, &parents)?;
+        storage.population.step(|from, next| {
             let from = outgrown.as_ref().map_or(from, PingPong::current);
-            self.moves.branch(from, &room.parents, count, next)
+            self.moves.branch(from, &storage.parents, count, next)
         })
     }
 
     fn snapshot(&mut self) -> Result<Walkers> {
-        let population = self.room.population.current();
+        let population = self.storage.population.current();
         let states = self.layout.stream.read(&population.states, self.walkers)?;
         Ok(Walkers {
             positions: self
@@ -226,11 +232,11 @@ impl Ensemble for TunedEnsemble {
 
     fn assess(&mut self, trial: ArrayView3<f64>, step: &Step) -> Result<Vec<MoveOdds>> {
         self.layout
-            .write_positions(&mut self.room.trial.positions, trial)?;
+            .write_positions(&mut self.storage.trial.positions, trial)?;
         self.judge(step, 0)?;
         let densities = self
             .layout
-            .read_vectors(&self.room.by_electron[0], self.walkers)?;
+            .read_vectors(&self.storage.by_electron[0], self.walkers)?;
         let sums = densities.sum_axis(ndarray::Axis(1));
         let odds = |(walker, outcome): (usize, Outcome)| MoveOdds {
             ln_forward: sums[[walker, 0]],

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::constants::Supply;
 use super::electrons;
 use super::layout::Layout;
 use super::nonlocal::{Evaluated, Nonlocal, NonlocalTextures, Quadrature};
-use super::orbitals::Orbitals;
+use super::orbitals::{Orbitals, best_supply};
 use super::shells::Atom;
-use super::slater::{Slater, SlaterRoom};
+use super::slater::{Slater, SlaterTextures};
 use crate::pass::{Template, glsl, spans};
 use crate::qmc::Wavefunction;
 use crate::qmc::headroom::Headroom;
@@ -20,6 +21,7 @@ pub(super) struct Evaluation {
     layout: Layout,
     electrons: Pass,
     jastrow: Pass,
+    atoms: Vec<Atom>,
     orbitals: Orbitals,
     pub slater: Slater,
     combine: Pass,
@@ -29,7 +31,7 @@ pub(super) struct Evaluation {
     batch: usize,
 }
 
-/// Walkers to evaluate, with what comes of it, and room to work in.
+/// Walkers to evaluate, with what comes of it, and textures to work in.
 pub(super) struct Trial {
     /// By electron.
     pub positions: Texture,
@@ -43,13 +45,19 @@ pub(super) struct Trial {
     electrons: [Texture; 2],
     /// Those of the Jastrow pass.
     jastrow: [Texture; 2],
-    slater: SlaterRoom,
+    slater: SlaterTextures,
     derivatives: PingPong,
     quadrature: Option<NonlocalTextures>,
 }
 
 impl Evaluation {
-    pub fn new(layout: &Layout, psi: &Wavefunction, quadrature: Quadrature) -> Result<Self> {
+    /// The passes that suit a job of `evaluations` walkers in all.
+    pub fn new(
+        layout: &Layout,
+        psi: &Wavefunction,
+        quadrature: Quadrature,
+        evaluations: u64,
+    ) -> Result<Self> {
         let occupied = psi.occupied_orbitals();
         let headroom = [0, 1].map(|spin| Headroom::new(psi, spin));
         let atoms = Atom::all(layout, psi, &occupied, &headroom);
@@ -61,6 +69,8 @@ impl Evaluation {
             .replace("EXPANSION", &slater.expansion)
             .replace("IS_NONLOCAL", nonlocal.is_some())
             .replace("REPULSION", psi.nuclear_repulsion());
+        let electrons = electrons_in(layout, nonlocal.as_ref(), evaluations);
+        let supply = best_supply(layout, &atoms, slater.orbital_packs, electrons);
         Ok(Self {
             layout: layout.clone(),
             batch: batch(layout, &slater)?
@@ -68,11 +78,22 @@ impl Evaluation {
             nonlocal,
             electrons: layout.pass("electrons", electrons::template(layout, psi, &headroom)?)?,
             jastrow: layout.pass("jastrow", jastrow)?,
-            orbitals: Orbitals::new(layout, &atoms, occupied.len().div_ceil(4))?,
+            orbitals: Orbitals::new(layout, &atoms, slater.orbital_packs, supply)?,
+            atoms,
             slater,
             combine: layout.pass("combine", Template::new(glsl!("qmc/tuned/combine.frag")))?,
             total: layout.pass("total", total)?,
         })
+    }
+
+    /// Changes to faster passes, if the job has grown to `evaluations` walkers and is worth them.
+    pub fn expect(&mut self, evaluations: u64) -> Result<()> {
+        let (layout, packs) = (&self.layout, self.slater.orbital_packs);
+        let electrons = electrons_in(layout, self.nonlocal.as_ref(), evaluations);
+        if self.orbitals.supply != best_supply(layout, &self.atoms, packs, electrons) {
+            self.orbitals = Orbitals::new(layout, &self.atoms, packs, Supply::Pasted)?;
+        }
+        Ok(())
     }
 
     /// How many textures of [`Trial::nonlocal`] there are.
@@ -98,7 +119,7 @@ impl Evaluation {
                 by_electron("Jastrow derivatives", batch)?,
                 by_electron("shares", batch)?,
             ],
-            slater: self.slater.room_for(layout, batch)?,
+            slater: self.slater.textures(layout, batch)?,
             derivatives: PingPong::new(by_electron("Slater derivatives", batch)?)?,
         })
     }
@@ -163,13 +184,19 @@ impl Evaluation {
     }
 }
 
-/// The most walkers whose stacked quads fit one texture, and a fair share of memory.
+/// The places at which `evaluations` walkers need the orbitals.
+fn electrons_in(layout: &Layout, nonlocal: Option<&Nonlocal>, evaluations: u64) -> u64 {
+    let each = layout.electrons() + nonlocal.map_or(0, Nonlocal::points_per_walker);
+    evaluations.saturating_mul(each as u64)
+}
+
+/// The most walkers whose stacked packs fit one texture, and a fair share of memory.
 fn batch(layout: &Layout, slater: &Slater) -> Result<usize> {
     let limits = layout.gpu.limits();
     let texels = limits.batch_texels;
-    let [one, other] = slater.stacks(layout).map(|[items, quads]| {
-        let fit = limits.texture_side / quads * layout.stream.width() / items;
-        fit.min((texels / (items * quads)).max(1))
+    let [one, other] = slater.stacks(layout).map(|[items, packs]| {
+        let fit = limits.texture_side / packs * layout.stream.width() / items;
+        fit.min((texels / (items * packs)).max(1))
     });
     ensure!(
         one.min(other) > 0,

@@ -15,15 +15,18 @@ pub(in crate::qmc) struct TunedEvaluator {
     evaluation: Evaluation,
     /// As many as it takes to hold the walkers, each with its number of them.
     trials: Vec<(Trial, usize)>,
+    /// The walkers that have been evaluated or announced so far.
+    evaluations: u64,
 }
 
 impl TunedEvaluator {
     pub fn new(gpu: &Gpu, psi: &Wavefunction) -> Result<Self> {
         let layout = Layout::new(gpu, psi)?;
         Ok(Self {
-            evaluation: Evaluation::new(&layout, psi, Quadrature::Fine)?,
+            evaluation: Evaluation::new(&layout, psi, Quadrature::Fine, 0)?,
             layout,
             trials: Vec::new(),
+            evaluations: 0,
         })
     }
 }
@@ -43,6 +46,11 @@ impl Evaluator for TunedEvaluator {
         pairs.try_for_each(|((trial, _), part)| {
             self.layout.write_positions(&mut trial.positions, part)
         })
+    }
+
+    fn expect(&mut self, evaluations: u64) -> Result<()> {
+        self.evaluations = self.evaluations.saturating_add(evaluations);
+        self.evaluation.expect(self.evaluations)
     }
 
     fn run(&mut self) -> Result<()> {

@@ -25,14 +25,14 @@ pub(super) struct ParameterRows(Option<Texture>);
 
 impl ParameterRows {
     pub fn new(gpu: &Gpu, rows: &[Vec<f64>]) -> Result<Self> {
-        let quads = rows.iter().map(|row| row.len().div_ceil(4)).max();
-        let upload = |quads| {
-            gpu.texture_from_fn("Jastrow parameters", [quads, rows.len()], |x, y| {
-                quad(&rows[y], x)
+        let packs = rows.iter().map(|row| row.len().div_ceil(4)).max();
+        let upload = |packs| {
+            gpu.texture_from_fn("Jastrow parameters", [packs, rows.len()], |x, y| {
+                pack(&rows[y], x)
             })
         };
         Ok(Self(
-            quads.filter(|&quads| quads > 0).map(upload).transpose()?,
+            packs.filter(|&packs| packs > 0).map(upload).transpose()?,
         ))
     }
 
@@ -44,7 +44,7 @@ impl ParameterRows {
     }
 }
 
-fn quad(row: &[f64], index: usize) -> [f32; 4] {
+fn pack(row: &[f64], index: usize) -> [f32; 4] {
     std::array::from_fn(|channel| row.get(4 * index + channel).map_or(0.0, |&x| x as f32))
 }
 
@@ -98,7 +98,7 @@ impl JastrowCode {
         );
         let source = Template::new(glsl!("qmc/tuned/terms.glsl"))
             .replace("IS_ADJUSTABLE", !numbers.is_empty())
-            .replace("QUADS", numbers.len().div_ceil(4))
+            .replace("PACKS", numbers.len().div_ceil(4))
             .list("FUNCTIONS", definitions)
             .list("PAIRS", pairs)
             .list("NUCLEI", nuclei)
@@ -120,7 +120,7 @@ impl JastrowCode {
     pub fn adjust(&self, terms: &[Term]) -> Result<()> {
         let row = row_of(terms.iter().map(|term| &term.function))?;
         let ParameterRows(texture) = &mut *self.rows.borrow_mut();
-        (texture.iter_mut()).try_for_each(|texture| texture.write_with(|x, _| quad(&row, x)))
+        (texture.iter_mut()).try_for_each(|texture| texture.write_with(|x, _| pack(&row, x)))
     }
 }
 

@@ -59,9 +59,12 @@ impl Layout {
         self.spins.total()
     }
 
+    pub fn finish(&self, template: Template) -> Result<Source> {
+        template.replace("COMMON", &self.common).finish()
+    }
+
     pub fn pass(&self, name: &str, template: Template) -> Result<Pass> {
-        self.gpu
-            .pass(name, &template.replace("COMMON", &self.common).finish()?)
+        self.gpu.pass(name, &self.finish(template)?)
     }
 
     pub fn zeros<T: Texel>(&self, name: &str, items: usize) -> Result<Texture<T>> {

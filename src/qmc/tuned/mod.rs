@@ -8,8 +8,10 @@
 //!
 //! A matrix of several blocks also has `catch-up` after each block's eliminations. A fragment is an
 //! electron, except in `pivots` (a matrix), `matrices`, `eliminate` and `catch-up` (a row of one), and
-//! `total` and `decide` (a walker).
+//! `total` and `decide` (a walker). Orbitals come in
+//! *packs* of four, one to each channel of a texel.
 
+mod constants;
 mod electrons;
 mod ensemble;
 mod evaluation;
@@ -24,6 +26,7 @@ mod orbitals;
 mod rows;
 mod shells;
 mod slater;
+mod tile_source;
 
 pub(super) use ensemble::TunedEnsemble;
 pub(super) use evaluator::TunedEvaluator;

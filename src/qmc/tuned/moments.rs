@@ -67,7 +67,7 @@ impl Moments {
 pub(in crate::qmc) struct MomentPasses {
     layout: Layout,
     walkers: usize,
-    quads: usize,
+    packs: usize,
     groups: usize,
     /// A pass for each term, with its rows.
     term_changes: Vec<(Pass, Range<usize>)>,
@@ -92,10 +92,10 @@ impl MomentPasses {
         walkers: usize,
     ) -> Result<Self> {
         let layout = ensemble.layout();
-        let (gpu, quads) = (&layout.gpu, (space.len() + 1).div_ceil(4));
+        let (gpu, packs) = (&layout.gpu, (space.len() + 1).div_ceil(4));
         let side = gpu.limits().texture_side;
         ensure!(
-            4 * quads <= side,
+            4 * packs <= side,
             "{} parameters do not fit a texture size limit of {side}",
             space.len()
         );
@@ -117,19 +117,19 @@ impl MomentPasses {
         } else {
             HARDWARE_FRAGMENTS
         };
-        let most_groups = (fragments / (quads * quads))
+        let most_groups = (fragments / (packs * packs))
             .min(walkers / 32)
-            .min(side / quads);
+            .min(side / packs);
         let groups = (1..=most_groups)
             .rfind(|&groups| walkers.is_multiple_of(groups))
             .unwrap_or(1);
-        let sums = |name| gpu.textures(name, [quads, quads * groups], 4);
+        let sums = |name| gpu.textures(name, [packs, packs * groups], 4);
         let pass = |name, text| layout.pass(name, Template::new(text));
         let weight_changes = || pass("changes of weights", glsl!("qmc/tuned/weight_changes.frag"));
         Ok(Self {
             layout: layout.clone(),
             walkers,
-            quads,
+            packs,
             groups,
             term_changes,
             iterations,
@@ -142,9 +142,9 @@ impl MomentPasses {
                 &Template::new(glsl!("qmc/tuned/moments.frag")).finish()?,
             )?,
             directions: ParameterRows::new(gpu, &rows)?,
-            means: layout.zeros("mean changes", quads)?,
-            changes: PingPong::new(gpu.texture("changes", [walkers, 4 * quads])?)?,
-            basis: gpu.textures("expansion basis", [walkers, quads], 2)?,
+            means: layout.zeros("mean changes", packs)?,
+            changes: PingPong::new(gpu.texture("changes", [walkers, 4 * packs])?)?,
+            basis: gpu.textures("expansion basis", [walkers, packs], 2)?,
             sums: [sums("overlap")?, sums("Hamiltonian")?],
         })
     }
@@ -166,7 +166,7 @@ impl MomentPasses {
             .chain(&total.offsets)
             .map(|&m| m as f32)
             .collect();
-        means.resize(4 * self.quads, 0.0);
+        means.resize(4 * self.packs, 0.0);
         self.layout
             .stream
             .write(&mut self.means, means.as_chunks().0)?;
@@ -186,7 +186,7 @@ impl MomentPasses {
                 .moments
                 .input("left", &self.basis[0])
                 .input("right", right))
-            .uniform("quads", self.quads)
+            .uniform("packs", self.packs)
             .uniform("walkers_in_group", in_group)
             .cost(50 * in_group)
             .draw(sums)?;
@@ -250,8 +250,8 @@ impl MomentPasses {
     fn read(&self, sums: &[Texture], matrix: &mut DMatrix<f64>) -> Result<()> {
         let size = matrix.nrows();
         for (row_in_block, texture) in sums.iter().enumerate() {
-            for (y, texels) in texture.read()?.chunks(self.quads).enumerate() {
-                let row = 4 * (y % self.quads) + row_in_block;
+            for (y, texels) in texture.read()?.chunks(self.packs).enumerate() {
+                let row = 4 * (y % self.packs) + row_in_block;
                 if row < size {
                     for (total, &sum) in matrix.row_mut(row).iter_mut().zip(texels.as_flattened()) {
                         *total += f64::from(sum);

@@ -1,6 +1,6 @@
 //! Passes over rows that are too wide for one draw.
 //!
-//! A row of numbers is an item in each of several streams, four columns (a quad) to a stream.
+//! A row of numbers is an item in each of several streams, four columns (a pack) to a stream.
 
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ use super::layout::Layout;
 use crate::pass::{Draw, Template, glsl, spans};
 use crate::{Pass, Texture};
 
-/// A pass that draws as many quads at a time as there are render targets. Its template repeats over
-/// `QUADS`, and learns which they are from `uniform int first_quad`.
+/// A pass that draws as many packs at a time as there are render targets. Its template repeats over
+/// `PACKS`, and learns which they are from `uniform int first_pack`.
 pub(super) struct RowPass {
     spans: Vec<Range<usize>>,
     /// Spans differ in length by at most one. The longer comes first.
@@ -19,13 +19,13 @@ pub(super) struct RowPass {
 }
 
 impl RowPass {
-    pub fn new(layout: &Layout, name: &str, quads: usize, template: &Template) -> Result<Self> {
-        let spans: Vec<_> = spans(quads, layout.gpu.limits().render_targets).collect();
-        let lengths = (quads / spans.len()..=quads.div_ceil(spans.len())).rev();
+    pub fn new(layout: &Layout, name: &str, packs: usize, template: &Template) -> Result<Self> {
+        let spans: Vec<_> = spans(packs, layout.gpu.limits().render_targets).collect();
+        let lengths = (packs / spans.len()..=packs.div_ceil(spans.len())).rev();
         let pass = |length| {
             layout.pass(
                 &format!("{name} of {length}"),
-                template.clone().replace("QUADS", length),
+                template.clone().replace("PACKS", length),
             )
         };
         Ok(Self {
@@ -42,13 +42,13 @@ impl RowPass {
     ) -> Result<()> {
         self.spans.iter().try_for_each(|span| {
             let pass = &self.passes[self.spans[0].len() - span.len()];
-            supply(pass.uniform("first_quad", span.start), span.clone())
+            supply(pass.uniform("first_pack", span.start), span.clone())
                 .draw(&mut targets[span.clone()])
         })
     }
 }
 
-/// Copies the quads of rows into the sections of one texture. A shader cannot choose among textures
+/// Copies the packs of rows into the sections of one texture. A shader cannot choose among textures
 /// while it runs, but it can choose a section.
 pub(super) struct Stacker(Pass);
 
@@ -61,17 +61,17 @@ impl Stacker {
     pub fn draw<'a>(
         &self,
         layout: &Layout,
-        quads: impl IntoIterator<Item = &'a Texture>,
+        packs: impl IntoIterator<Item = &'a Texture>,
         items: usize,
         stack: &mut Texture,
     ) -> Result<()> {
-        quads
+        packs
             .into_iter()
             .enumerate()
-            .try_for_each(|(section, quad)| {
+            .try_for_each(|(section, pack)| {
                 let around = layout.section(items, section);
                 self.0
-                    .input("quad", quad)
+                    .input("pack", pack)
                     .uniform("first_row", around.region.y)
                     .within(around)
                     .draw(stack)

@@ -4,13 +4,14 @@ use std::f64::consts::LOG2_E;
 
 use anyhow::Result;
 
+use super::constants::Constants;
 use super::layout::Layout;
 use crate::pass::{Rgba, Source, Template, Values, glsl};
 use crate::qmc::headroom::Headroom;
 use crate::qmc::wavefunction::intern;
 use crate::qmc::{BasisFunction, Cusp, Wavefunction};
 
-/// The part of the occupied orbitals that is centred on one nucleus. Orbitals come four to a quad.
+/// The part of the occupied orbitals that is centred on one nucleus.
 pub(super) struct Atom {
     /// An index into the nuclei.
     pub nucleus: usize,
@@ -20,8 +21,16 @@ pub(super) struct Atom {
     least_safe_exponent: f64,
     pub shells: Vec<Shell>,
     pub functions: Vec<Function>,
-    /// By quad: the replacements near this nucleus, if any of its orbitals has one.
-    pub cusps: Vec<Option<Values>>,
+    /// By pack: the replacements near this nucleus.
+    cusps: Vec<CuspPack>,
+}
+
+/// The cusps of four orbitals at one nucleus. One with no cusp has a radius of 0, which nothing is inside.
+pub(super) struct CuspPack {
+    radius: Rgba,
+    shift: Rgba,
+    sign: Rgba,
+    polynomial: [Rgba; 5],
 }
 
 /// A sum of Gaussians that several functions of one order share.
@@ -35,7 +44,7 @@ pub(super) struct Shell {
 pub(super) struct Function {
     pub shell: usize,
     pub powers: [u32; 3],
-    /// Its coefficient in each orbital, by quad.
+    /// Its coefficient in each orbital, by pack.
     pub coefficients: Vec<Rgba>,
 }
 
@@ -59,7 +68,7 @@ impl Atom {
                 functions: Vec::new(),
                 cusps: orbitals
                     .chunks(4)
-                    .map(|quad| cusp_values(psi, index, quad))
+                    .map(|pack| CuspPack::new(psi, index, pack))
                     .collect(),
             };
             for (function, column) in psi.basis.iter().zip(psi.orbitals.columns()) {
@@ -72,8 +81,7 @@ impl Atom {
             }
             atom
         };
-        let matters =
-            |atom: &Self| !atom.functions.is_empty() || atom.cusps.iter().any(Option::is_some);
+        let matters = |atom: &Self| !atom.functions.is_empty() || atom.has_cusps();
         psi.nuclei
             .iter()
             .enumerate()
@@ -111,26 +119,36 @@ impl Atom {
             order: function.powers.iter().sum(),
             primitives: primitives.collect(),
         };
-        let quad = |quad: &[f64]| {
-            std::array::from_fn(|i| quad.get(i).map_or(0.0, |c| (c * factor) as f32))
+        let pack = |pack: &[f64]| {
+            std::array::from_fn(|i| pack.get(i).map_or(0.0, |c| (c * factor) as f32))
         };
         self.functions.push(Function {
             shell: intern(&mut self.shells, shell),
             powers: function.powers,
-            coefficients: coefficients.chunks(4).map(quad).collect(),
+            coefficients: coefficients.chunks(4).map(pack).collect(),
         });
+    }
+
+    fn has_cusps(&self) -> bool {
+        self.cusps.iter().any(|pack| pack.radius != [0.0; 4])
+    }
+
+    /// The cusps of one pack, unless a shader can do without them.
+    pub fn cusps(&self, pack: usize, constants: &Constants) -> Option<&CuspPack> {
+        let cusps = &self.cusps[pack];
+        (self.has_cusps() && constants.needs(cusps.radius)).then_some(cusps)
     }
 
     /// Statements that define the displacement `d`, its square `r2`, and `g_0`, `g_1`… by shell:
     /// Σ c exp(−αr²), and with `moments` also the sums with c α and c α² that derivatives need.
-    pub fn gaussians(&self, moments: bool) -> Result<Source> {
+    pub fn gaussians(&self, moments: bool, constants: &Constants) -> Result<Source> {
         let primitive = |&(exponent, c): &(usize, f32)| {
             let values = Values::new().replace("EXPONENT", exponent);
             let moment = |n| (f64::from(c) * self.exponents[exponent].powi(n)) as f32;
             if moments {
-                values.replace("WEIGHT", [0, 1, 2].map(moment))
+                values.replace("WEIGHT", constants.vec3([0, 1, 2].map(moment)))
             } else {
-                values.replace("WEIGHT", c)
+                values.replace("WEIGHT", constants.float(c))
             }
         };
         let shell = |shell: &Shell| {
@@ -139,12 +157,12 @@ impl Atom {
         let rate = |&exponent: &f64| {
             let may_overflow = usize::from(exponent < self.least_safe_exponent);
             Values::new()
-                .replace("RATE", exponent * LOG2_E)
+                .replace("RATE", constants.float((exponent * LOG2_E) as f32))
                 .replace("MAY_OVERFLOW", may_overflow)
         };
         Template::new(glsl!("qmc/tuned/gaussians.glsl"))
-            .replace("CENTRE", self.centre_and_rest[0])
-            .replace("REST", self.centre_and_rest[1])
+            .replace("CENTRE", constants.vec3(self.centre_and_rest[0]))
+            .replace("REST", constants.vec3(self.centre_and_rest[1]))
             .replace("REAL", if moments { "vec3" } else { "float" })
             .list("EXPONENTS", self.exponents.iter().map(rate))
             .list("SHELLS", self.shells.iter().map(shell))
@@ -152,26 +170,33 @@ impl Atom {
     }
 }
 
-/// An orbital with no cusp gets a radius of 0, which nothing is inside.
-fn cusp_values(psi: &Wavefunction, atom: usize, quad: &[usize]) -> Option<Values> {
-    let find = |&orbital| {
-        psi.cusps
-            .iter()
-            .find(|cusp| (cusp.atom, cusp.orbital) == (atom, orbital))
-    };
-    let cusps: [Option<&Cusp>; 4] = std::array::from_fn(|i| quad.get(i).and_then(find));
-    let vector = |part: &dyn Fn(&Cusp) -> f64| cusps.map(|cusp| cusp.map_or(0.0, part) as f32);
-    let values = Values::new()
-        .replace("RADIUS", vector(&|cusp| cusp.radius))
-        .replace("SHIFT", vector(&|cusp| cusp.shift))
-        .replace("SIGN", vector(&|cusp| cusp.sign));
-    let term = |values: Values, n: usize| {
-        values.replace(&format!("P{n}"), vector(&|cusp| cusp.polynomial[n]))
-    };
-    cusps
-        .iter()
-        .any(Option::is_some)
-        .then(|| (0..5).fold(values, term))
+impl CuspPack {
+    fn new(psi: &Wavefunction, atom: usize, pack: &[usize]) -> Self {
+        let find = |&orbital| {
+            psi.cusps
+                .iter()
+                .find(|cusp| (cusp.atom, cusp.orbital) == (atom, orbital))
+        };
+        let cusps: [Option<&Cusp>; 4] = std::array::from_fn(|i| pack.get(i).and_then(find));
+        let vector = |part: &dyn Fn(&Cusp) -> f64| cusps.map(|cusp| cusp.map_or(0.0, part) as f32);
+        Self {
+            radius: vector(&|cusp| cusp.radius),
+            shift: vector(&|cusp| cusp.shift),
+            sign: vector(&|cusp| cusp.sign),
+            polynomial: std::array::from_fn(|n| vector(&|cusp| cusp.polynomial[n])),
+        }
+    }
+
+    pub fn values(&self, constants: &Constants) -> Values {
+        let values = Values::new()
+            .replace("RADIUS", constants.vec4(self.radius))
+            .replace("SHIFT", constants.vec4(self.shift))
+            .replace("SIGN", constants.vec4(self.sign));
+        let terms = self.polynomial.iter().enumerate();
+        terms.fold(values, |values, (n, &term)| {
+            values.replace(&format!("P{n}"), constants.vec4(term))
+        })
+    }
 }
 
 impl Function {

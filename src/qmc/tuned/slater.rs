@@ -14,7 +14,7 @@ pub(super) struct Slater {
     size: usize,
     /// The matrices of each walker.
     matrices: usize,
-    orbital_quads: usize,
+    pub orbital_packs: usize,
     /// The loop iterations of the longest shader.
     iterations: usize,
     /// GLSL that defines `slater_sum(walker)`, given [`with_expansion`](Self::with_expansion).
@@ -24,14 +24,15 @@ pub(super) struct Slater {
     orbital_of_column: Texture<[i32; 4]>,
     column_of_orbital: Texture<[i32; 4]>,
     stacker: Stacker,
-    pick: Pass,
+    /// There is none for one closed shell, whose orbitals are its two matrices as they stand.
+    pick: Option<Pass>,
     inverter: Inverter,
     weigh: RowPass,
 }
 
 /// The textures of one batch.
-pub(super) struct SlaterRoom {
-    /// By quad: the orbitals going in, and their weights coming out.
+pub(super) struct SlaterTextures {
+    /// By pack: the orbitals going in, and their weights coming out.
     pub orbitals: PingPong<Vec<Texture>>,
     stack: Texture,
     matrices: Matrices,
@@ -47,10 +48,11 @@ impl Slater {
             .collect();
         let terms = term_texels(&matrices_of_terms, terms.iter().map(|&(_, weight)| weight));
         let occupations = [ups, downs].concat();
+        let is_closed_shell = up_matrices == 1 && occupations == [orbitals; 2];
 
         let size = psi.spins.up.max(psi.spins.down);
-        let (row_quads, orbital_quads) = (size.div_ceil(4), orbitals.len().div_ceil(4));
-        let iterations = (terms.len() * (row_quads + 3))
+        let (row_packs, orbital_packs) = (size.div_ceil(4), orbitals.len().div_ceil(4));
+        let iterations = (terms.len() * (row_packs + 3))
             .max(terms.len() + 2 * layout.electrons())
             .max(4 * size);
         let most = layout.gpu.limits().loop_iterations;
@@ -61,9 +63,9 @@ impl Slater {
         );
 
         // For each matrix, where each entry of one list stands in the other.
-        let table = |name, quads, lists: &dyn Fn(&'_ [usize], usize) -> Option<usize>| {
+        let table = |name, packs, lists: &dyn Fn(&'_ [usize], usize) -> Option<usize>| {
             let entries = occupations.iter().flat_map(|occupied| {
-                (0..4 * quads)
+                (0..4 * packs)
                     .map(move |index| lists(occupied, index).map_or(-1, |found| found as i32))
             });
             let entries: Vec<i32> = entries.collect();
@@ -78,40 +80,41 @@ impl Slater {
         let shape = |text| {
             Template::new(text)
                 .replace("MATRICES", occupations.len())
-                .replace("ROW_QUADS", row_quads)
+                .replace("ROW_PACKS", row_packs)
         };
         let expansion = shape(glsl!("qmc/tuned/expansion.glsl"))
             .replace("TERMS", terms.len())
             .finish()?;
         let inverter = Inverter::new(layout, size)?;
         let pick = shape(glsl!("qmc/tuned/matrices.frag"))
-            .replace("QUADS", inverter.width())
+            .replace("PACKS", inverter.width())
             .replace("SIZE", size)
             .replace("UP_MATRICES", up_matrices);
         let weigh = shape(glsl!("qmc/tuned/weights.frag"))
             .replace("SWAPS", inverse::swaps()?)
             .replace("EXPANSION", &expansion)
+            .replace("IS_CLOSED_SHELL", is_closed_shell)
             .replace("SIZE", size)
             .replace("TERMS", terms.len())
-            .replace("ORBITAL_QUADS", orbital_quads);
+            .replace("ORBITAL_PACKS", orbital_packs);
         Ok(Self {
             size,
             matrices: occupations.len(),
-            orbital_quads,
+            orbital_packs,
             iterations,
             expansion,
             matrices_of_terms,
             terms: layout.stream.upload(&layout.gpu, "terms", &terms)?,
-            orbital_of_column: table("orbital of column", row_quads, &|occupied, i| {
+            orbital_of_column: table("orbital of column", row_packs, &|occupied, i| {
                 find(occupied, i, orbitals)
             })?,
-            column_of_orbital: table("column of orbital", orbital_quads, &|occupied, i| {
+            column_of_orbital: table("column of orbital", orbital_packs, &|occupied, i| {
                 find(orbitals, i, occupied)
             })?,
             stacker: Stacker::new(layout)?,
-            pick: layout.pass("matrices", pick)?,
+            pick: ((!is_closed_shell).then(|| layout.pass("matrices", pick))).transpose()?,
             inverter,
-            weigh: RowPass::new(layout, "weights", orbital_quads, &weigh)?,
+            weigh: RowPass::new(layout, "weights", orbital_packs, &weigh)?,
         })
     }
 
@@ -128,59 +131,67 @@ impl Slater {
         layout.stream.write(&mut self.terms, &texels)
     }
 
-    /// The two things that are stacked, each as its items for one walker and its quads.
+    /// The two things that are stacked, each as its items for one walker and its packs.
     pub fn stacks(&self, layout: &Layout) -> [[usize; 2]; 2] {
         [
-            [layout.electrons(), self.orbital_quads],
+            [layout.electrons(), self.orbital_packs],
             [self.matrices * self.size, self.size.div_ceil(4)],
         ]
     }
 
-    pub fn room_for(&self, layout: &Layout, walkers: usize) -> Result<SlaterRoom> {
+    pub fn textures(&self, layout: &Layout, walkers: usize) -> Result<SlaterTextures> {
         let [one, other] = self
             .stacks(layout)
-            .map(|[items, quads]| layout.stacked(walkers * items, quads));
+            .map(|[items, packs]| layout.stacked(walkers * items, packs));
         let orbitals = layout.several(
             "orbitals or weights",
             walkers * layout.electrons(),
-            self.orbital_quads,
+            self.orbital_packs,
         )?;
-        Ok(SlaterRoom {
+        Ok(SlaterTextures {
             orbitals: PingPong::of_targets(orbitals)?,
-            stack: layout.zeros("stacked quads", one.max(other))?,
-            matrices: self.inverter.room_for(layout, walkers * self.matrices)?,
+            stack: layout.zeros("stacked packs", one.max(other))?,
+            matrices: self.inverter.matrices(layout, walkers * self.matrices)?,
         })
     }
 
     /// Replaces the orbitals of the first `walkers` by their weights.
-    pub fn draw(&self, layout: &Layout, walkers: usize, room: &mut SlaterRoom) -> Result<()> {
-        let SlaterRoom {
+    pub fn draw(
+        &self,
+        layout: &Layout,
+        walkers: usize,
+        textures: &mut SlaterTextures,
+    ) -> Result<()> {
+        let SlaterTextures {
             orbitals,
             stack,
             matrices,
-        } = room;
+        } = textures;
         let (electrons, rows) = (
             walkers * layout.electrons(),
             walkers * self.matrices * self.size,
         );
 
-        self.stacker
-            .draw(layout, orbitals.current(), electrons, stack)?;
-        for (index, block) in matrices.blocks.iter_mut().enumerate() {
-            self.pick
-                .input("orbitals", stack)
-                .uniform("orbital_rows", layout.rows(electrons))
-                .input("orbital_of_column", &self.orbital_of_column)
-                .uniform("first_quad", index * self.inverter.width())
-                .within(layout.around(rows))
-                .draw(block.current_mut())?;
+        if let Some(pick) = &self.pick {
+            self.stacker
+                .draw(layout, orbitals.current(), electrons, stack)?;
+            for (index, block) in matrices.blocks.iter_mut().enumerate() {
+                pick.input("orbitals", stack)
+                    .uniform("orbital_rows", layout.rows(electrons))
+                    .input("orbital_of_column", &self.orbital_of_column)
+                    .uniform("first_pack", index * self.inverter.width())
+                    .within(layout.around(rows))
+                    .draw(block.current_mut())?;
+            }
+        } else {
+            matrices.trade_for(orbitals.current_mut())?;
         }
         self.inverter
             .draw(layout, walkers * self.matrices, matrices)?;
 
-        let quads = matrices.blocks.iter().flat_map(PingPong::current);
+        let packs = matrices.blocks.iter().flat_map(PingPong::current);
         self.stacker
-            .draw(layout, quads.take(self.size.div_ceil(4)), rows, stack)?;
+            .draw(layout, packs.take(self.size.div_ceil(4)), rows, stack)?;
         self.weigh.draw(orbitals.current_mut(), |draw, _| {
             self.with_determinants(draw, layout, walkers, matrices)
                 .input("inverses", stack)
@@ -197,9 +208,9 @@ impl Slater {
         draw: Draw<'a>,
         layout: &Layout,
         walkers: usize,
-        room: &'a SlaterRoom,
+        textures: &'a SlaterTextures,
     ) -> Draw<'a> {
-        self.with_determinants(draw, layout, walkers, &room.matrices)
+        self.with_determinants(draw, layout, walkers, &textures.matrices)
     }
 
     fn with_determinants<'a>(

@@ -109,6 +109,36 @@ fn naphthalene_has_the_values_that_pyscf_gives() {
     }
 }
 
+/// A short job shares one shader among like atoms, and a long one pastes its coefficients.
+#[test]
+fn short_and_long_jobs_on_a_large_molecule_match_the_reference() {
+    let (gpu, psi) = (gpu(), bundled("naphthalene").wavefunction);
+    assert!(!psi.cusps.is_empty());
+    let at = positions(&psi, 5);
+    let expected = reference(&psi, at.view()).unwrap();
+    let programs = || gpu.program_counts().compiled + gpu.program_counts().cached;
+    let mut energy = Energy::new(&gpu, &psi, Preset::Tuned).unwrap();
+    let short = energy.evaluate(at.view()).unwrap();
+    assert_agree(&short, &expected, SINGLE, "short");
+    let shared = programs();
+    let (long, _) = energy.time(at.view(), 1).unwrap();
+    assert_agree(&long, &expected, SINGLE, "long");
+    assert!(programs() > shared);
+}
+
+/// Its 34 columns leave the last block with spare ones, which a singular walker fills with NaN.
+#[test]
+fn a_singular_walker_leaves_no_trace_in_the_next_evaluation() {
+    let psi = bundled("naphthalene").wavefunction;
+    let at = positions(&psi, 2);
+    let mut energy = Energy::new(&gpu(), &psi, Preset::Tuned).unwrap();
+    let first = energy.evaluate(at.view()).unwrap();
+    let heaped = energy.evaluate(Array3::zeros(at.dim()).view()).unwrap();
+    assert!(heaped.local_energy.iter().all(|energy| !energy.is_finite()));
+    let again = energy.evaluate(at.view()).unwrap();
+    assert_eq!(again.local_energy, first.local_energy);
+}
+
 #[test]
 fn each_spin_has_its_own_guard_against_underflow() {
     // Only spin up uses the widest Gaussian, and spin down is far away.

@@ -9,7 +9,7 @@ uniform sampler2DRect turns;
 uniform sampler2DRect electrons;
 uniform sampler2DRect shares;
 uniform sampler2DRect spheres;
-#for Q in CHANNEL_QUADS
+#for Q in CHANNEL_PACKS
 uniform sampler2DRect channels_Q;
 #end
 uniform sampler2DRect grid; // a direction, and its share of the sphere
@@ -30,14 +30,14 @@ void main() {
     vec4 here = gather(electrons, item);
     vec3 there = here.xyz + (length(apart) * direction - apart);
 
-#for Q in CHANNEL_QUADS
+#for Q in CHANNEL_PACKS
     vec4 v_Q = gather(channels_Q, item);
 #end
     // Legendre's polynomials, by Bonnet's recursion. A pair holds the one before and this one.
     float cosine = dot(direction, normalize(apart)), potential = 0.0;
     vec2 legendre = vec2(0, 1);
 #for L in CHANNELS
-    potential += v_QUAD[CHANNEL] * legendre.y;
+    potential += v_PACK[CHANNEL] * legendre.y;
     legendre = vec2(legendre.y, (float(2 * L + 1) * cosine * legendre.y - float(L) * legendre.x) / float(L + 1));
 #end
 

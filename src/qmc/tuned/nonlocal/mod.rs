@@ -35,14 +35,14 @@ pub(super) struct Nonlocal {
     slot_count: usize,
     /// The points of a slot that are drawn at once, and those of the whole grid.
     point_counts: [usize; 2],
-    channel_quads: usize,
-    orbital_quads: usize,
+    channel_packs: usize,
+    orbital_packs: usize,
     grid: Texture,
     spheres: Pass,
     thresholds: Pass,
     slots: Pass,
     points: Pass,
-    /// One for each span of the orbitals' quads.
+    /// One for each span of the orbitals' packs.
     terms: Vec<(Range<usize>, Pass)>,
     sums: Pass,
 }
@@ -88,7 +88,7 @@ impl Nonlocal {
             "the pseudopotentials need loops of {iterations} iterations, but the limit is {}",
             limits.loop_iterations
         );
-        let (channel_quads, orbital_quads) = (
+        let (channel_packs, orbital_packs) = (
             plan.channels.div_ceil(4),
             psi.occupied_orbitals().len().div_ceil(4),
         );
@@ -96,7 +96,7 @@ impl Nonlocal {
         let with_random = |text| Template::new(text).replace("RANDOM", &random);
         let spheres = with_random(glsl!("qmc/tuned/nonlocal/spheres.frag"))
             .replace("POTENTIAL_TERM", potential_term()?)
-            .replace("CHANNEL_QUADS", channel_quads)
+            .replace("CHANNEL_PACKS", channel_packs)
             .list("CORES", plan.cores.iter().map(|c| core_values(layout, c)));
         let thresholds = with_random(glsl!("qmc/tuned/nonlocal/thresholds.frag"))
             .replace("LAPS", plan.slots.min(MOST_THRESHOLD_LAPS))
@@ -106,16 +106,16 @@ impl Nonlocal {
         let points = Template::new(glsl!("qmc/tuned/nonlocal/points.frag"))
             .replace("JASTROW", &layout.jastrow.source)
             .replace("POINTS", plan.points)
-            .replace("CHANNEL_QUADS", channel_quads)
+            .replace("CHANNEL_PACKS", channel_packs)
             .list(
                 "CHANNELS",
-                (0..plan.channels).map(|l| in_quad(Values::new(), l)),
+                (0..plan.channels).map(|l| in_pack(Values::new(), l)),
             );
-        let terms = spans(orbital_quads, (limits.inputs - 2) / 2).map(|quads| {
+        let terms = spans(orbital_packs, (limits.inputs - 2) / 2).map(|packs| {
             let template =
-                Template::new(glsl!("qmc/tuned/nonlocal/terms.frag")).replace("QUADS", quads.len());
-            let name = format!("terms from orbital {}", 4 * quads.start);
-            Ok((quads, layout.pass(&name, template)?))
+                Template::new(glsl!("qmc/tuned/nonlocal/terms.frag")).replace("PACKS", packs.len());
+            let name = format!("terms from orbital {}", 4 * packs.start);
+            Ok((packs, layout.pass(&name, template)?))
         });
         let sums =
             with_random(glsl!("qmc/tuned/nonlocal/sums.frag")).replace("TERMS", terms_of_walker);
@@ -126,8 +126,8 @@ impl Nonlocal {
             groups: plan.cores.iter().fold(0, |most, c| most.max(c.group + 1)),
             slot_count: plan.slots,
             point_counts: [plan.points, grid.len()],
-            channel_quads,
-            orbital_quads,
+            channel_packs,
+            orbital_packs,
             grid: layout.stream.upload(&layout.gpu, "grid", &grid)?,
             spheres: layout.pass("spheres", spheres)?,
             thresholds: layout.pass("thresholds", thresholds)?,
@@ -142,9 +142,14 @@ impl Nonlocal {
         walkers * self.slot_count * self.point_counts[0]
     }
 
+    /// All the points at which one walker needs the orbitals.
+    pub fn points_per_walker(&self) -> usize {
+        self.groups * self.slot_count * self.point_counts[1]
+    }
+
     /// The most walkers whose points fit a texture, and a fair share of memory.
     pub fn batch(&self) -> usize {
-        let share = self.layout.gpu.limits().batch_texels / self.orbital_quads;
+        let share = self.layout.gpu.limits().batch_texels / self.orbital_packs;
         (self.layout.stream.capacity().min(share) / self.points_of(1)).max(1)
     }
 
@@ -152,10 +157,10 @@ impl Nonlocal {
         let layout = &self.layout;
         let electrons = walkers * layout.electrons();
         let (slots, points) = (walkers * self.slot_count, self.points_of(walkers));
-        let orbitals = layout.several("orbitals at points", points, self.orbital_quads)?;
+        let orbitals = layout.several("orbitals at points", points, self.orbital_packs)?;
         Ok(NonlocalTextures {
             spheres: layout.zeros("spheres", electrons)?,
-            channels: layout.several("channels", electrons, self.channel_quads)?,
+            channels: layout.several("channels", electrons, self.channel_packs)?,
             thresholds: layout.zeros("thresholds", walkers)?,
             slots: [layout.zeros("slots", slots)?, layout.zeros("turns", slots)?],
             points: [
@@ -184,11 +189,11 @@ impl Nonlocal {
                 self.place_points(batch, first_point, textures)?;
                 let [points, factors] = &textures.points;
                 orbitals.draw_values(points, region, &mut textures.orbitals)?;
-                for (quads, pass) in &self.terms {
+                for (packs, pass) in &self.terms {
                     textures.terms.step(|earlier, next| {
                         pass.input("factors", factors)
-                            .inputs("weights", &batch.weights[quads.clone()])
-                            .inputs("orbitals", &textures.orbitals.current()[quads.clone()])
+                            .inputs("weights", &batch.weights[packs.clone()])
+                            .inputs("orbitals", &textures.orbitals.current()[packs.clone()])
                             .input("earlier", earlier)
                             .uniform("continues", i32::from(continues))
                             .within(region)
@@ -263,7 +268,7 @@ fn core_values(layout: &Layout, core: &Core) -> Values {
     let [centre, rest] = layout.centre_and_rest(core.nucleus);
     let channels = core.potential.channels.iter().enumerate();
     let terms = channels.flat_map(|(l, channel)| {
-        terms(channel).map(move |term| in_quad(term, l).replace("MULTIPLICITY", (2 * l + 1) as f64))
+        terms(channel).map(move |term| in_pack(term, l).replace("MULTIPLICITY", (2 * l + 1) as f64))
     });
     Values::new()
         .replace("CENTRE", centre)
@@ -273,7 +278,7 @@ fn core_values(layout: &Layout, core: &Core) -> Values {
         .list("TERMS", terms)
 }
 
-/// Says where channel `l` lies among the quads.
-fn in_quad(values: Values, l: usize) -> Values {
-    values.replace("QUAD", l / 4).replace("CHANNEL", l % 4)
+/// Says where channel `l` lies among the packs.
+fn in_pack(values: Values, l: usize) -> Values {
+    values.replace("PACK", l / 4).replace("CHANNEL", l % 4)
 }
