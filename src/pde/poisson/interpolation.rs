@@ -14,7 +14,7 @@ impl Interpolation {
     /// For a grid with walls, where a neighbour may lie behind one.
     pub(super) const CONSTANT: Self = Self([0.0, 1.0, 0.0]);
     pub(super) const LINEAR: Self = Self([0.0, 0.75, 0.25]);
-    /// Straight lines cut the peaks off a smooth correction. Bending them saves a cycle in four.
+    /// Straight lines cut the peaks off a smooth correction. Bending them saves a cycle in five.
     pub(super) const CURVED: Self = Self([-0.0625, 0.875, 0.1875]);
 
     /// A table for x and for y, and for z in a volume. Padding takes nothing.

@@ -31,8 +31,7 @@ pub enum Precision {
     /// Float32 corrections, added up in f64 until the true residual meets the tolerance.
     #[default]
     Mixed,
-    /// Float32 alone, until it believes that it has met the tolerance. The true residual says
-    /// whether it has.
+    /// Float32 alone, until it meets the tolerance or gains no more. The true residual says which.
     Single,
 }
 
