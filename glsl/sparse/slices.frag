@@ -1,9 +1,11 @@
 // An irregular product. Each turn of the loop adds one nonzero to each of four rows.
 FOUR_ROWS
 
-uniform isampler2DRect extents;
+uniform isampler2DRect extents; // where this fragment's entries begin and end
+// Four texels of values, as the bits of floats, then four of their columns, and so on. Each four serve
+// four neighbouring fragments, so a fragment's next values lie eight texels on.
 uniform isampler2DRect entries;
-uniform int entry_width_bits;
+uniform int entry_width_bits;   // that texture is 2 to this power wide
 
 float x_at(int column) {
     return channel_of(gather(x, column >> 2), column);

@@ -1,6 +1,7 @@
 // One step of conjugate gradients, given the correction z that a preconditioner proposes, and A z:
 //   p ← z + β p      u ← u + α p
 //   q ← A z + β q    r ← r − α q      so that q is always A p.
+// The step α along the direction p leaves the least error in u, and β keeps it from undoing the last one.
 uniform sampler2DRect proposal;
 uniform sampler2DRect proposal_product;
 uniform sampler2DRect state_0; // u

@@ -1,4 +1,6 @@
 // Partial pivoting: one fragment chooses the pivots of the next four columns of a panel.
+// A column's pivot is its largest entry among the rows that are not yet `taken`. The output says which
+// row each of the four steps swaps into place.
 PANEL_LAYOUT
 SWAPS
 uniform int diagonal; // the block row that the pivots move to
@@ -28,6 +30,7 @@ void main() {
 #end
     }
     taken[T] = best_T;
+    // The earlier swaps may have moved that row.
     swaps[T] = row_after(best_T, first, swaps);
 #end
     row_swaps = swaps;

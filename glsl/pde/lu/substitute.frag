@@ -36,6 +36,7 @@ mat4 backward_in_block(mat4 upper, mat4 x) {
 
 void main() {
     int last = in_order(block_row() % BLOCKS);
+    // Substitution, a block at a time: take away what the `known` blocks explain, and divide by the corner.
     mat4 known[BLOCKS], x;
     for (int step = 0; step <= last; step++) {
         int i = in_order(step);
@@ -43,6 +44,7 @@ void main() {
         for (int earlier = 0; earlier < step; earlier++) {
             sum += known[earlier] * block_of_factors(centre(top + i, in_order(earlier)));
         }
+        // The forward solve also applies the panel's row swaps.
         ivec4 rows = backward ? 4 * (top + i) + four : gather(origins, top + i);
         x = gathered_panel(rows, block_column()) - sum;
         mat4 corner = block_of_factors(centre(top + i, i));

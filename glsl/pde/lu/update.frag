@@ -11,6 +11,7 @@ out vec4 next_R;
 void main() {
     int i = block_row(), j = block_column();
     bool is_above = i < top, is_below = i >= top + BLOCKS;
+    // Rows on the finished side of the solved ones are only copied.
     int terms = (backward ? is_above : is_below) ? BLOCKS : 0;
     vec2 start = centre(i, 0);
     mat4 sum = mat4(0.0);
@@ -25,6 +26,7 @@ void main() {
 #end
 #end
     }
+    // The forward solve also applies the panel's row swaps.
     mat4 block = gathered_panel(backward ? 4 * i + four : gather(origins, i), j) - sum;
     if (!is_above && !is_below) block = block_of_solved(centre(i - top, j));
 #for R in 4

@@ -1,4 +1,5 @@
-// The second half of a BiCGSTAB step, given s = r - alpha v and t = A s.
+// The second half of a BiCGSTAB step, given s = r - alpha v and t = A s. It steps along s by the
+// amount omega that leaves the shortest residual, and adds both halves to x.
 STEP
 
 uniform sampler2DRect x, r, p, v, s, t;

@@ -1,4 +1,5 @@
-// The first half of a BiCGSTAB step, given v = A p. The shadow residual is h.
+// The first half of a BiCGSTAB step, given v = A p. It steps along p, as conjugate gradients does, until
+// the residual s is at right angles to a fixed vector h, the shadow residual.
 STEP
 
 uniform sampler2DRect r, v;

@@ -1,4 +1,6 @@
-// One step of conjugate gradients, given s = A p.
+// One step of conjugate gradients, given s = A p. The solution x moves along the direction p by the
+// amount alpha that leaves the least error, and the residual r follows. The next direction is the new
+// residual plus beta times p, which keeps later steps from undoing this one.
 STEP
 
 uniform sampler2DRect x, r, p, s;
