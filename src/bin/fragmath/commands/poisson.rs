@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use fragmath::Gpu;
 use fragmath::formats::npy;
 use fragmath::pde::poisson::{Poisson, PoissonOptions, Solver};
 use fragmath::pde::solve::Precision;
+use ndarray::ArrayD;
 
 use super::convergence::{Convergence, describe, show_progress, with_floor};
 use crate::outputs::all_written;
@@ -30,11 +32,23 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// The device and f. The size of the grid decides how the device is opened, so only a file that
+    /// is sure to be large is read meanwhile.
+    fn open<'a>(&self, session: &'a Session) -> Result<(&'a Gpu, ArrayD<f64>)> {
+        const WIDEST_NUMBER: usize = 16;
+        let bytes = self.input.metadata().map_or(0, |file| file.len() as usize);
+        if !Poisson::has_small_draws(&[bytes / WIDEST_NUMBER]) {
+            return session.gpu_while(|| npy::read(&self.input));
+        }
+        let f = npy::read(&self.input)?;
+        Ok((session.gpu_for(Poisson::has_small_draws(f.shape()))?, f))
+    }
+
     pub fn run(self, session: &Session) -> Result<()> {
         let files = session.files().input(&self.input);
         let files = files.output(&self.output, &["npy"]);
         self.convergence.with_plot(files).check()?;
-        let f = npy::read(&self.input)?;
+        let (gpu, f) = self.open(session)?;
         let options = PoissonOptions {
             solver: self.solver,
             precision: self.precision,
@@ -43,7 +57,6 @@ impl Arguments {
                 .tolerance(PoissonOptions::default().tolerance),
             preset: session.preset(),
         };
-        let gpu = session.gpu_for(Poisson::has_small_draws(f.shape()))?;
         let solve = || Poisson::new(gpu, f.shape(), options)?.solve(&f, show_progress);
         let (solution, seconds) = self
             .convergence
