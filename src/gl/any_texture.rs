@@ -236,6 +236,7 @@ impl AnyTexture {
 
     fn delete(&self, gl: &glow::Context, object: Object) {
         self.context.framebuffers.borrow_mut().forget(gl, object);
+        self.context.images.forget(object.handle);
         // SAFETY: the texture is ours, and this is the last use of its name.
         unsafe { gl.delete_texture(object.handle) };
     }

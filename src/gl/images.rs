@@ -3,6 +3,8 @@
 //! An image is usually bound to a numbered unit. NVIDIA has only eight of those, but with
 //! `ARB_bindless_texture` a shader can instead be given a handle to each image.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
 use std::mem::transmute;
 
@@ -16,12 +18,13 @@ const MOST_IMAGES: usize = 32;
 pub(crate) struct Images {
     units: usize,
     bindless: Option<Bindless>,
+    /// The handles that have been made resident. Each is freed with its texture.
+    handles: RefCell<HashMap<glow::Texture, u64>>,
 }
 
 /// The functions of `ARB_bindless_texture`, for which glow has no binding.
 struct Bindless {
     get_handle: extern "system" fn(u32, i32, u8, i32, u32) -> u64,
-    is_resident: extern "system" fn(u64) -> u8,
     make_resident: extern "system" fn(u64, u32),
     set_uniform: extern "system" fn(i32, u64),
 }
@@ -43,7 +46,6 @@ impl Images {
         let load = || unsafe {
             Some(Bindless {
                 get_handle: transmute(find(c"glGetImageHandleARB")?),
-                is_resident: transmute(find(c"glIsImageHandleResidentARB")?),
                 make_resident: transmute(find(c"glMakeImageHandleResidentARB")?),
                 set_uniform: transmute(find(c"glUniformHandleui64ARB")?),
             })
@@ -52,6 +54,7 @@ impl Images {
         Self {
             units: get(glow::MAX_COMPUTE_IMAGE_UNIFORMS).min(get(glow::MAX_IMAGE_UNITS)),
             bindless: has_handles.then(load).flatten(),
+            handles: RefCell::default(),
         }
     }
 
@@ -78,13 +81,19 @@ impl Images {
                 unsafe { gl.bind_image_texture(index, Some(texture), 0, false, 0, access, format) };
                 continue;
             };
-            // A texture always gets the same handle, which is freed with it.
-            let handle = (bindless.get_handle)(number_of(texture), 0, glow::FALSE, 0, format);
-            if (bindless.is_resident)(handle) == glow::FALSE {
+            let mut handles = self.handles.borrow_mut();
+            let handle = handles.entry(texture).or_insert_with(|| {
+                let handle = (bindless.get_handle)(number_of(texture), 0, glow::FALSE, 0, format);
                 (bindless.make_resident)(handle, glow::WRITE_ONLY);
-            }
-            (bindless.set_uniform)(index as i32, handle);
+                handle
+            });
+            (bindless.set_uniform)(index as i32, *handle);
         }
+    }
+
+    /// Comes before `texture` is deleted, since a new one may get its name.
+    pub(super) fn forget(&self, texture: glow::Texture) {
+        self.handles.borrow_mut().remove(&texture);
     }
 }
 
