@@ -31,8 +31,10 @@ void main() {
     before_terms(sum_QUARTET_ROW, earlier_T);
 #end
 
+    // Each test is true, but the compiler cannot know that. So it cannot move the fetches of later
+    // runs up, where they would crowd a GPU's registers.
 #for N in RUNS
-    {
+    if (!bool(FENCED) || unknown_zero != float(1 + N)) {
 #for F in FETCHES
 #for R in ROWS
         vec4 a_F_R = rounded(texture(left, start + vec2((FETCH * ROWS + R) * LANES, 0)));

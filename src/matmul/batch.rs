@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::block::{Block, chunks};
 use super::download::Download;
 use super::layout::Layout;
-use super::panel::{Panel, Right, Step, Tiling};
+use super::panel::{Panel, PanelPass, Right, Tiling};
 use crate::parallel;
 use crate::pass::{Draw, Gpu, Grid, PingPong, Region, Rgba, Scale, Texture};
 
@@ -53,7 +53,7 @@ impl Batch {
                 }
                 anyhow::Ok(targets)
             };
-            let sums = |panel: &Panel| match panel.steps.len() {
+            let sums = |panel: &Panel| match panel.passes.len() {
                 ..=1 => Ok(PingPong::from_sides(targets(panel)?, Vec::new())),
                 _ => PingPong::of_targets(targets(panel)?),
             };
@@ -110,11 +110,11 @@ impl Batch {
         Ok(())
     }
 
-    /// Draws one step of every panel. The first starts the sums, and the others add by ping-pong.
+    /// Draws one pass of every panel. The first starts the sums, and the others add by ping-pong.
     pub(super) fn run(&mut self, panels: &[Panel], index: usize) -> Result<()> {
         for (panel, sums) in panels.iter().zip(&mut self.sums) {
-            let step = &panel.steps[index];
-            let draw = begin(step, &self.left[step.left]);
+            let pass = &panel.passes[index];
+            let draw = begin(pass, &self.left[pass.left]);
             if index == 0 {
                 draw.draw(sums.current_mut())?;
             } else {
@@ -197,9 +197,9 @@ fn narrowed(grid: Grid, columns: usize, most_rows: usize) -> Grid {
     }
 }
 
-fn begin<'a>(step: &'a Step, left: &'a Texture) -> Draw<'a> {
-    let draw = step.pass.input("left", left).cost(step.cost);
-    match &step.coefficients {
+fn begin<'a>(part: &'a PanelPass, left: &'a Texture) -> Draw<'a> {
+    let draw = part.pass.input("left", left).cost(part.cost);
+    match &part.coefficients {
         Some((texture, first_step)) => draw
             .input("coefficients", texture)
             .uniform("first_step", *first_step),

@@ -36,18 +36,3 @@ impl Download {
         }
     }
 }
-
-/// The products of all the walkers, still packed; see [`Matmul::download`](super::Matmul::download).
-#[derive(Default)]
-pub(crate) struct WalkerProducts(pub(super) Vec<Download>);
-
-impl WalkerProducts {
-    /// Fills `product`, which is `[determinant, matrix, m, n]`, with one walker's results.
-    pub(crate) fn unpack(&self, walker: usize, product: &mut [f32], n: usize) {
-        for download in self.0.iter().filter(|part| part.tiles.contains(&walker)) {
-            let entries = download.layout.tiling().rows * n;
-            let rows = &mut product[download.determinant * entries..][..entries];
-            download.unpack(walker, rows, n);
-        }
-    }
-}

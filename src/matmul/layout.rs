@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::block::{Block, chunks};
 use super::options::{Coefficients, MatmulOptions, Sum};
 use super::packed::Packed;
-use super::panel::{Panel, Right, Stack, Tiling};
+use super::panel::{Panel, Recipe, Right, Stack, Tiling};
 use super::pasted::Pasted;
 use crate::pass::{Backend, Gpu, Grid, Legend, Rgba, Scale};
 
@@ -37,27 +37,21 @@ impl Layout {
         }
     }
 
-    /// Compiles the passes, and uploads the coefficients that are not pasted. `finite` says
-    /// that the operands hold no infinity or NaN, which spares the shaders some work.
-    pub(super) fn panels(
-        &self,
-        gpu: &Gpu,
-        options: &MatmulOptions,
-        right: &Right,
-        finite: bool,
-    ) -> Result<Vec<Panel>> {
+    /// Compiles the passes, and uploads the coefficients that are not pasted.
+    pub(super) fn panels(&self, recipe: Recipe) -> Result<Vec<Panel>> {
+        let right = recipe.right;
         let of_determinant = |determinant| {
             chunks(right.columns, self.tiling().columns).map(move |columns| Panel {
                 determinant,
                 columns,
-                targets: options.mrt.targets(),
-                steps: Vec::new(),
+                targets: 0,
+                passes: Vec::new(),
             })
         };
         let mut panels: Vec<_> = (0..right.determinants).flat_map(of_determinant).collect();
         match self {
-            Self::Packed(packed) => packed.add_steps(gpu, options, right, finite, &mut panels)?,
-            Self::Pasted(pasted) => pasted.add_steps(gpu, options, right, finite, &mut panels)?,
+            Self::Packed(packed) => packed.add_passes(recipe, &mut panels)?,
+            Self::Pasted(pasted) => pasted.add_passes(recipe, &mut panels)?,
         }
         Ok(panels)
     }

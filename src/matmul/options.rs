@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::pass::{Gpu, Preset, Source, Template, glsl};
+use crate::pass::{Gpu, Preset};
 
 /// How a [`Matmul`](super::Matmul) does its work. Start from [`MatmulOptions::preset`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,8 @@ pub struct MatmulOptions {
     pub preset: Preset,
     /// How B reaches the shader.
     pub coefficients: Coefficients,
-    /// The render targets that share a fragment's fetches.
+    /// The render targets that share a fragment's fetches. The tuned preset's grid shrinks or grows to
+    /// suit the device.
     pub mrt: Mrt,
     /// The most steps in one pass, each of two terms (`LOOPS_PER_PASS`). By default, what suits the
     /// layout.
@@ -128,8 +129,7 @@ impl MatmulOptions {
     /// These options, if `gpu` can serve them. The tuned grid shrinks to the targets that it has.
     pub(super) fn fitted_to(mut self, gpu: &Gpu) -> Result<Self> {
         gpu.check_serves(self.preset)?;
-        // A later pass reads the sums in every target, beside A and B.
-        let most = gpu.limits().outputs.min(gpu.limits().inputs - 2);
+        let most = most_targets(gpu);
         if self.preset == Preset::Tuned && self.mrt == Self::preset(Preset::Tuned).mrt {
             self.mrt.height = self.mrt.height.min(most / self.mrt.width);
         }
@@ -146,23 +146,23 @@ impl MatmulOptions {
         Ok(self)
     }
 
+    /// Whether a GPU may be given this many `targets` in place of the tuned preset's eight. Only the
+    /// compute backend has more.
+    pub(super) fn may_take(&self, targets: usize, gpu: &Gpu) -> bool {
+        let is_usual = self.mrt == Self::preset(Preset::Tuned).mrt && self.adds_in_runs();
+        is_usual && !gpu.device().software && targets <= most_targets(gpu)
+    }
+
     /// Whether terms are added in short runs, and then the runs. With m terms in a run, the error of
     /// k terms is at most m + k/m roundings, where one running sum can have k.
     pub(super) fn adds_in_runs(&self) -> bool {
         self.preset == Preset::Tuned && self.sum != Sum::Kahan && !self.half
     }
+}
 
-    /// The GLSL for adding and rounding, which both layouts paste.
-    pub(super) fn arithmetic(&self, finite: bool) -> Result<Source> {
-        Template::new(glsl!("matmul/arithmetic.glsl"))
-            .replace("CARRIES_ON", self.preset == Preset::Era2005)
-            .replace("FINITE", finite)
-            .replace("HALF", self.half)
-            .replace("IN_RUNS", self.adds_in_runs())
-            .replace("KAHAN", self.sum == Sum::Kahan)
-            .replace("TOGETHER", self.sum == Sum::Together)
-            .finish()
-    }
+/// A later pass reads the sums in every target, beside A and B.
+fn most_targets(gpu: &Gpu) -> usize {
+    gpu.limits().outputs.min(gpu.limits().inputs - 2)
 }
 
 impl Default for MatmulOptions {

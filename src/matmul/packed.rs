@@ -20,7 +20,7 @@ use anyhow::Result;
 
 use super::block::{Block, chunks, even_length};
 use super::options::{LOOPS_OF_2005, MatmulOptions, Mrt, Sum};
-use super::panel::{Panel, Right, Stack, Step, Tiling};
+use super::panel::{Panel, PanelPass, Recipe, Right, Stack, Tiling};
 use super::quads::{self, TURN_STEPS};
 use crate::pass::{
     Gpu, Legend, Limits, Preset, Rgba, Scale, SharedPasses, Source, Template, Values, glsl,
@@ -31,6 +31,14 @@ const TILE_LINES: usize = 16;
 
 /// The most texels along a side of a coefficient texture.
 const LONGEST_SIDE: usize = 2048;
+
+/// A dispatch may have this grid of targets, which needs a third fewer fetches than eight do. Its
+/// fragments are half as many, so only a result of `LARGE_RESULT` entries keeps a GPU busy with it.
+const LARGE_GRID: Mrt = Mrt {
+    width: 4,
+    height: 4,
+};
+const LARGE_RESULT: usize = 1 << 22;
 
 /// Up to this many passes get a shader each, as in 2005. More share one, and are told where to start.
 const OWN_SHADERS: usize = 4;
@@ -58,7 +66,6 @@ struct Variant {
     loops: usize,
     adds_to_earlier: bool,
     is_last: bool,
-    finite: bool,
 }
 
 impl Packed {
@@ -69,8 +76,16 @@ impl Packed {
         if let (Preset::Era2005, Some(packed)) = (options.preset, walker_tiles) {
             return packed;
         }
-        let lines = TILE_LINES.min(side / options.mrt.height);
         let (all_rows, steps) = (stack.iter().product(), right.inner.div_ceil(2));
+        let is_large = right.columns.saturating_mul(all_rows) >= LARGE_RESULT;
+        let options = &match is_large && options.may_take(LARGE_GRID.targets(), gpu) {
+            true => MatmulOptions {
+                mrt: LARGE_GRID,
+                ..*options
+            },
+            false => *options,
+        };
+        let lines = TILE_LINES.min(side / options.mrt.height);
         let in_quads = side == LONGEST_SIDE && quads::sharing_pays(gpu, options, right, all_rows);
         let rows = even_length(all_rows, 2 * options.mrt.height * lines);
         if !in_quads {
@@ -134,18 +149,18 @@ impl Packed {
         (lines, lines.div_ceil(self.mrt.height))
     }
 
-    pub(super) fn add_steps(
-        &self,
-        gpu: &Gpu,
-        options: &MatmulOptions,
-        right: &Right,
-        finite: bool,
-        panels: &mut [Panel],
-    ) -> Result<()> {
+    pub(super) fn add_passes(&self, recipe: Recipe, panels: &mut [Panel]) -> Result<()> {
+        let Recipe {
+            gpu,
+            options,
+            right,
+            ..
+        } = recipe;
         let own_shaders = options.preset == Preset::Era2005
             && right.inner <= 2 * self.loops_per_pass * OWN_SHADERS;
-        let mut passes = SharedPasses::default();
+        let mut shared = SharedPasses::default();
         for panel in panels {
+            panel.targets = self.mrt.targets();
             for (left, inner) in chunks(right.inner, self.tiling.inner).enumerate() {
                 let block = right.block(panel, inner.clone());
                 let size = [self.tiling.left[0], self.tiling.columns / 2];
@@ -159,13 +174,12 @@ impl Packed {
                     let variant = Variant {
                         start: own_shaders.then_some(loops.start),
                         loops: loops.len(),
-                        adds_to_earlier: !panel.steps.is_empty(),
+                        adds_to_earlier: !panel.passes.is_empty(),
                         is_last: inner.start + 2 * loops.end >= right.inner,
-                        finite,
                     };
-                    let name = format!("multiply {} pass {}", self.mrt, panel.steps.len());
-                    panel.steps.push(Step {
-                        pass: passes.pass(gpu, &name, &self.source(gpu, options, variant)?)?,
+                    let name = format!("multiply {} pass {}", self.mrt, panel.passes.len());
+                    panel.passes.push(PanelPass {
+                        pass: shared.pass(gpu, &name, &self.source(recipe, variant)?)?,
                         left,
                         coefficients: Some((Rc::clone(&coefficients), loops.start)),
                         cost: 16 * panel.targets * loops.len(),
@@ -176,9 +190,10 @@ impl Packed {
         Ok(())
     }
 
-    fn source(&self, gpu: &Gpu, options: &MatmulOptions, variant: Variant) -> Result<Source> {
+    fn source(&self, recipe: Recipe, variant: Variant) -> Result<Source> {
+        let Recipe { gpu, options, .. } = recipe;
         if self.in_quads {
-            return quads::source(options, self.tiling, variant.loops, variant.adds_to_earlier);
+            return quads::source(recipe, self.tiling, variant.loops, variant.adds_to_earlier);
         }
         let (mrt, (left_height, delta_h)) = (self.mrt, self.matrix_lines());
         // A loop in a loop costs llvmpipe a fifth of its speed, so there a turn is a whole run.
@@ -209,7 +224,7 @@ impl Packed {
             options.sum == Sum::Kahan && !(options.preset == Preset::Era2005 && variant.is_last);
         let start = variant.start.map(|start| start.to_string());
         Template::new(glsl!("matmul/packed.frag"))
-            .replace("ARITHMETIC", options.arithmetic(variant.finite)?)
+            .replace("ARITHMETIC", recipe.arithmetic()?)
             .replace("MRT_W", mrt.width)
             .replace("MRT_H", mrt.height)
             .list("TARGETS", (0..mrt.targets()).map(target))

@@ -3,8 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use anyhow::Result;
+
 use super::block::Block;
-use crate::pass::{Pass, Texture};
+use super::options::{MatmulOptions, Sum};
+use crate::pass::{Gpu, Pass, Preset, Source, Template, Texture, glsl};
 
 /// B, scaled, as `determinants` matrices of `columns` × `inner`, one after another. Each band
 /// of a wide B counts as more determinants.
@@ -26,6 +29,30 @@ impl Right {
             rows: first + panel.columns.start..first + panel.columns.end,
             columns: inner,
         }
+    }
+}
+
+/// What the passes of either layout are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Recipe<'a> {
+    pub(super) gpu: &'a Gpu,
+    pub(super) options: &'a MatmulOptions,
+    pub(super) right: &'a Right,
+    /// Whether the operands hold no infinity or NaN, which spares the shaders some work.
+    pub(super) finite: bool,
+}
+
+impl Recipe<'_> {
+    /// The GLSL for adding and rounding, which every shader pastes.
+    pub(super) fn arithmetic(&self) -> Result<Source> {
+        Template::new(glsl!("matmul/arithmetic.glsl"))
+            .replace("CARRIES_ON", self.options.preset == Preset::Era2005)
+            .replace("FINITE", self.finite)
+            .replace("HALF", self.options.half)
+            .replace("IN_RUNS", self.options.adds_in_runs())
+            .replace("KAHAN", self.options.sum == Sum::Kahan)
+            .replace("TOGETHER", self.options.sum == Sum::Together)
+            .finish()
     }
 }
 
@@ -54,11 +81,11 @@ pub(super) struct Panel {
     pub(super) determinant: usize,
     pub(super) columns: Range<usize>,
     pub(super) targets: usize,
-    pub(super) steps: Vec<Step>,
+    pub(super) passes: Vec<PanelPass>,
 }
 
 /// One pass of a panel.
-pub(super) struct Step {
+pub(super) struct PanelPass {
     pub(super) pass: Rc<Pass>,
     /// Which of a batch's left textures it reads.
     pub(super) left: usize,

@@ -18,7 +18,7 @@ use anyhow::Result;
 
 use super::block::{Block, chunks, even_length};
 use super::options::MatmulOptions;
-use super::panel::{Panel, Right, Step, Tiling};
+use super::panel::{Panel, PanelPass, Recipe, Right, Tiling};
 use crate::pass::{Gpu, Rgba, Scale, Source, Template, Values, glsl};
 
 /// How the work is cut up for a kind of device.
@@ -27,6 +27,8 @@ struct Sizing {
     products: usize,
     /// The most fetches of a row in a pass.
     fetches: usize,
+    /// The fetches in a run, whose terms each sum takes at once while it is in a register.
+    run_fetches: usize,
     /// The fragments that lie side by side in a tile.
     lanes: usize,
     fragment_rows: usize,
@@ -37,10 +39,21 @@ struct Sizing {
 const HARDWARE: Sizing = Sizing {
     products: 4400,
     fetches: 72,
+    run_fetches: 8,
     lanes: 32,
     fragment_rows: 1,
     grid_columns: None,
 };
+
+/// A dispatch has the whole chip, and so waits for memory. The longest shaders that still fit the
+/// instruction cache write the sums and read them again least often.
+const DISPATCHED: Sizing = Sizing {
+    products: 7000,
+    ..HARDWARE
+};
+
+/// With more outputs, A is read less often, but passes are shorter and the sums are read more often.
+const DISPATCHED_TARGETS: usize = 10;
 
 /// A CPU waits for its instructions, and loading a constant takes twice as many bytes of them as using
 /// it does, so each constant serves two rows. Four texels fill a cache line. llvmpipe gives its threads
@@ -48,32 +61,33 @@ const HARDWARE: Sizing = Sizing {
 const SOFTWARE: Sizing = Sizing {
     products: 8800,
     fetches: 144,
+    run_fetches: 6,
     lanes: 4,
     fragment_rows: 2,
     grid_columns: Some(4),
 };
-
-/// The fetches in a run, whose terms each sum takes at once while it is in a register.
-const RUN_FETCHES: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pasted {
     pub(super) tiling: Tiling,
     /// The rows of A that one fragment multiplies.
     fragment_rows: usize,
+    run_fetches: usize,
 }
 
 impl Pasted {
     pub(super) fn new(gpu: &Gpu, options: &MatmulOptions, right: &Right) -> Self {
         let side = gpu.limits().texture_side;
-        let sizing = if gpu.device().software {
-            SOFTWARE
+        let (sizing, targets) = if gpu.device().software {
+            (SOFTWARE, options.mrt.targets())
+        } else if options.may_take(DISPATCHED_TARGETS, gpu) {
+            (DISPATCHED, DISPATCHED_TARGETS)
         } else {
-            HARDWARE
+            (HARDWARE, options.mrt.targets())
         };
         // With under four targets for each row, fetching A again would cost more than a second row saves.
-        let fragment_rows = (options.mrt.targets() / 4).clamp(1, sizing.fragment_rows);
-        let quartets = options.mrt.targets() / fragment_rows;
+        let fragment_rows = (targets / 4).clamp(1, sizing.fragment_rows);
+        let quartets = targets / fragment_rows;
         let columns = 4 * even_length(right.columns.div_ceil(4), quartets);
         let usual = sizing
             .fetches
@@ -94,23 +108,18 @@ impl Pasted {
         Self {
             tiling,
             fragment_rows,
+            run_fetches: sizing.run_fetches,
         }
     }
 
-    pub(super) fn add_steps(
-        &self,
-        gpu: &Gpu,
-        options: &MatmulOptions,
-        right: &Right,
-        finite: bool,
-        panels: &mut [Panel],
-    ) -> Result<()> {
+    pub(super) fn add_passes(&self, recipe: Recipe, panels: &mut [Panel]) -> Result<()> {
+        let Recipe { gpu, right, .. } = recipe;
         for (number, panel) in panels.iter_mut().enumerate() {
             panel.targets = panel.columns.len().div_ceil(4) * self.fragment_rows;
             for (left, inner) in chunks(right.inner, self.tiling.inner).enumerate() {
-                let source = self.source(options, &right.block(panel, inner), left > 0, finite)?;
+                let source = self.source(recipe, &right.block(panel, inner), left > 0)?;
                 let name = format!("multiply pasted panel {number} pass {left}");
-                panel.steps.push(Step {
+                panel.passes.push(PanelPass {
                     pass: Rc::new(gpu.pass(&name, &source)?),
                     left,
                     coefficients: None,
@@ -123,10 +132,9 @@ impl Pasted {
 
     fn source(
         &self,
-        options: &MatmulOptions,
+        recipe: Recipe,
         coefficients: &Block<&[f32]>,
         adds_to_earlier: bool,
-        finite: bool,
     ) -> Result<Source> {
         let quartets = coefficients.rows.len().div_ceil(4);
         let fetches = coefficients.columns.len().div_ceil(4);
@@ -159,14 +167,15 @@ impl Pasted {
                 .replace("ROW", row)
         });
         Template::new(glsl!("matmul/pasted.frag"))
-            .replace("ARITHMETIC", options.arithmetic(finite)?)
-            .replace("FINITE", finite)
+            .replace("ARITHMETIC", recipe.arithmetic()?)
+            .replace("FINITE", recipe.finite)
+            .replace("FENCED", !recipe.gpu.device().software)
             .list("EARLIER", targets.clone().filter(|_| adds_to_earlier))
             .list("TARGETS", targets)
             .replace("ROWS", self.fragment_rows)
             .replace("LANES", self.tiling.sums[0])
             .replace("LEFT_WIDTH", self.tiling.left[0])
-            .list("RUNS", chunks(fetches, RUN_FETCHES).map(run))
+            .list("RUNS", chunks(fetches, self.run_fetches).map(run))
             .finish()
     }
 

@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use super::options::MatmulOptions;
-use super::panel::{Right, Tiling};
+use super::panel::{Recipe, Right, Tiling};
 use crate::pass::{Backend, Gpu, Source, Template, Values, glsl};
 
 /// The steps in one fragment's run. With more, the loop outgrows a CPU's cache of instructions.
@@ -36,12 +36,12 @@ pub(super) fn sharing_pays(gpu: &Gpu, options: &MatmulOptions, right: &Right, ro
 
 /// The shader of a pass of `loops` steps. A tile of the targets must hold whole quads.
 pub(super) fn source(
-    options: &MatmulOptions,
+    recipe: Recipe,
     tiling: Tiling,
     loops: usize,
     adds_to_earlier: bool,
 ) -> Result<Source> {
-    let mrt = options.mrt;
+    let mrt = recipe.options.mrt;
     let target = |index: usize| {
         let (row, column) = (2 * (index / mrt.width), 2 * (index % mrt.width));
         Values::new()
@@ -51,7 +51,7 @@ pub(super) fn source(
             .replace("EAST", column + 1)
     };
     Template::new(glsl!("matmul/quads.frag"))
-        .replace("ARITHMETIC", options.arithmetic(false)?)
+        .replace("ARITHMETIC", recipe.arithmetic()?)
         .list("TARGETS", (0..mrt.targets()).map(target))
         .replace("EARLIER", usize::from(adds_to_earlier) * mrt.targets())
         .replace("ROWS", 2 * mrt.height)

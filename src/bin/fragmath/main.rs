@@ -2,6 +2,7 @@
 
 mod commands;
 mod film;
+mod identity;
 mod interrupt;
 mod outputs;
 mod plot;

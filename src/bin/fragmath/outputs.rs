@@ -1,18 +1,18 @@
 //! The check of a command's outputs before any work, and the writing of all of them after it.
 
 use std::collections::HashMap;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use fragmath::formats::check_writable;
+
+use crate::identity::{Identity, resolve};
 
 /// For a format that has no extension of its own: any name will do that promises no other format.
 pub const OWN_FORMAT: &[&str] = &[];
 const KNOWN_EXTENSIONS: [&str; 13] = [
     "ckmf", "csv", "frag", "gif", "glsl", "gz", "html", "json", "mtx", "npy", "npz", "png", "svg",
 ];
-const MAX_LINKS: usize = 40;
 
 /// The files that a command will read and write. `Session::files` begins the list.
 ///
@@ -157,56 +157,4 @@ fn names_a_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
         .any(|start| path.starts_with(start))
-}
-
-/// What is the same for all the names of one file.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Identity {
-    #[cfg(unix)]
-    Inode([u64; 2]),
-    Place(PathBuf),
-}
-
-impl Identity {
-    /// `None` for a device or a pipe, which holds nothing to lose.
-    fn of(path: &Path) -> Option<Self> {
-        // `new/../x` leads nowhere until `new` is made, and then it leads to `x`.
-        let place = resolve(path).ok()?;
-        match path.metadata().or_else(|_| place.metadata()) {
-            Ok(found) if !found.is_file() => None,
-            #[cfg(unix)]
-            Ok(found) => {
-                use std::os::unix::fs::MetadataExt;
-                Some(Self::Inode([found.dev(), found.ino()]))
-            }
-            // Their usual file systems take no heed of letter case.
-            _ if cfg!(any(windows, target_os = "macos")) => {
-                Some(Self::Place(place.to_string_lossy().to_lowercase().into()))
-            }
-            _ => Some(Self::Place(place)),
-        }
-    }
-}
-
-/// The absolute path with no links and no `..`, of a file that need not exist.
-fn resolve(path: &Path) -> Result<PathBuf> {
-    let mut rest = std::path::absolute(path)?;
-    'links: for _ in 0..MAX_LINKS {
-        let mut place = PathBuf::new();
-        let mut parts = rest.components();
-        while let Some(part) = parts.next() {
-            if part == Component::ParentDir {
-                place.pop();
-                continue;
-            }
-            place.push(part);
-            if let Ok(target) = fs::read_link(&place) {
-                place.pop();
-                rest = place.join(target).join(parts);
-                continue 'links;
-            }
-        }
-        return Ok(place);
-    }
-    bail!("it leads through more than {MAX_LINKS} symbolic links")
 }
