@@ -40,8 +40,10 @@ vec4 together(vec4 sum, vec4 p, vec4 q) {
     return rounded(next);
 }
 #define add(sum, excess, p, q) sum = together(sum, p, q)
-#else
+#elif HALF
 #define add(sum, excess, p, q) sum = rounded(rounded(sum + rounded(p)) + rounded(q))
+#else
+#define add(sum, excess, p, q) sum = sum + p + q
 #endif
 
 // One step: a 2 x 2 block of A times one of B, transposed, is two more terms of four sums.

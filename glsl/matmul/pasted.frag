@@ -13,11 +13,13 @@ out vec4 columns_T;
 
 ARITHMETIC
 
-#if FINITE
-#define factors(b) rounded(b)
-#else
+#if !FINITE
 // A compiler drops a product with a pasted zero, but infinity times zero must be NaN.
 #define factors(b) rounded(b + unknown_zero)
+#elif HALF
+#define factors(b) rounded(b)
+#else
+#define factors(b) b
 #endif
 
 void main() {
@@ -31,6 +33,8 @@ void main() {
     before_terms(sum_QUARTET_ROW, earlier_T);
 #end
 
+    // Every row uses two vectors of constants before the next two are loaded, as more would not fit
+    // a CPU's registers.
     // Each test is true, but the compiler cannot know that. So it cannot move the fetches of later
     // runs up, where they would crowd a GPU's registers.
 #for N in RUNS
@@ -44,6 +48,8 @@ void main() {
 #for F in PRODUCTS
 #for R in ROWS
         add(sum_Q_R, excess_Q_R, a_F_R.x * factors(B0), a_F_R.y * factors(B1));
+#end
+#for R in ROWS
         add(sum_Q_R, excess_Q_R, a_F_R.z * factors(B2), a_F_R.w * factors(B3));
 #end
 #end

@@ -169,6 +169,7 @@ impl Pasted {
         Template::new(glsl!("matmul/pasted.frag"))
             .replace("ARITHMETIC", recipe.arithmetic()?)
             .replace("FINITE", recipe.finite)
+            .replace("HALF", recipe.options.half)
             .replace("FENCED", !recipe.gpu.device().software)
             .list("EARLIER", targets.clone().filter(|_| adds_to_earlier))
             .list("TARGETS", targets)
