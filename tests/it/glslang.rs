@@ -10,6 +10,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use fragmath::experiments::{Ceilings, self_tests};
 use fragmath::formats::{ckmf, input, nwchem};
+use fragmath::matmul::{Matmul, MatmulOptions};
 use fragmath::pass::{Combine, Reduction, ShaderCache};
 use fragmath::pde::poisson::{Poisson, PoissonOptions};
 use fragmath::qmc::{Energy, Optimizer, OptimizerOptions, Sampler, Wavefunction};
@@ -107,7 +108,7 @@ fn generate_all(api: Api, cache: &Path) -> Result<BTreeSet<PathBuf>> {
         used.borrow_mut()
             .extend(passes.map(|pass| pass["file"].as_str().unwrap().into()));
     }
-    let open = |max_texture_size| {
+    let open = |api, max_texture_size| {
         let gpu = gpu_with(|options| {
             (options.api, options.backend) = (Some(api), Backend::Fragment);
             options.cache = Some(ShaderCache::at(cache));
@@ -117,13 +118,22 @@ fn generate_all(api: Api, cache: &Path) -> Result<BTreeSet<PathBuf>> {
         gpu.on_new_pass(move |_, source| used.borrow_mut().extend(source.file().map(Into::into)));
         gpu
     };
-    make_the_rest(&open(None))?;
+    make_the_rest(&open(api, None))?;
     // A matrix that outgrows its textures is cut into blocks.
     SparseMatrix::new(
-        &open(Some(16)),
+        &open(api, Some(16)),
         &generate::poisson(&[40, 40]),
         SparseOptions::default(),
     )?;
+    if api == Api::Gl41 {
+        // Quads share their fetches only from OpenGL 4.5 on, but their text is still GLSL 4.10.
+        let often = MatmulOptions {
+            expected_runs: usize::MAX,
+            ..MatmulOptions::default()
+        };
+        let ones = ArrayD::<f32>::ones(vec![64, 64]);
+        Matmul::new(&open(Api::Gl, None), ones.view(), often)?.load(ones.view())?;
+    }
     Ok(used.take())
 }
 
@@ -154,6 +164,7 @@ fn validate(api: Api, version: &str) -> Result<()> {
     let mut missed = files_under(Path::new("glsl"), "frag")?;
     // The toolkit's other files are wrappers, which are checked as part of what they wrap.
     missed.retain(|file| !used.contains(file) && !file.starts_with("glsl/pass"));
+    missed.retain(|file| api == Api::Gl41 || !file.ends_with("matmul/quads.frag"));
     assert!(missed.is_empty(), "this test must also make {missed:?}");
     Ok(())
 }
