@@ -5,13 +5,22 @@ use ndarray::ArrayD;
 use num_complex::Complex32;
 
 use super::{Array, Layout};
-use crate::pass::{AnyTexture, Scalar};
+use crate::pass::{AnyTexture, Region, Scalar, Storage, zeros};
+
+const NO_MEMORY: &str = "there is not enough memory for its array";
 
 /// Fills `texture` with `array`, whose texels have `channels` numbers.
 pub(super) fn upload(texture: &mut AnyTexture, array: &Array, channels: usize) -> Result<()> {
     // What OpenGL gives for a missing channel. The last row of a list ends in these too.
     const MISSING: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
     let stored = texture.format().channels();
+    if let Array::Float(array) = array
+        && let Some(floats) = array.as_slice()
+        && needs_no_conversion(texture, channels)
+        && floats.len() == Region::whole(texture.size()).texels() * channels
+    {
+        return texture.write_as(Region::whole(texture.size()), floats);
+    }
     let (mut numbers, mut texels) = (array.numbers(), Vec::new());
     for strip in texture.strips() {
         texels.clear();
@@ -44,14 +53,35 @@ pub(super) fn download(texture: &AnyTexture, layout: Layout) -> Result<Array> {
     Ok(match texture.format().storage().scalar() {
         Scalar::Int => array_of!(i32),
         Scalar::Uint => array_of!(u32),
+        _ if needs_no_conversion(texture, layout.channels) => {
+            ArrayD::from_shape_vec(shape, floats(texture, layout)?)?.into()
+        }
         _ => array_of!(f32),
     })
+}
+
+/// Whether `texture` holds just what an array of `f32` with this many channels does.
+fn needs_no_conversion(texture: &AnyTexture, channels: usize) -> bool {
+    let format = texture.format();
+    format.storage() == Storage::Float32 && format.channels() == channels
+}
+
+fn floats(texture: &AnyTexture, layout: Layout) -> Result<Vec<f32>> {
+    let mut floats = zeros(layout.extent.length() * layout.channels).context(NO_MEMORY)?;
+    let mut rest = &mut floats[..];
+    for strip in texture.strips() {
+        let stored = texture.read_as::<f32>(strip)?;
+        let part;
+        (part, rest) = rest.split_at_mut(stored.len().min(rest.len()));
+        part.copy_from_slice(&stored[..part.len()]);
+    }
+    Ok(floats)
 }
 
 fn numbers<T>(texture: &AnyTexture, layout: Layout, narrow: impl Fn(f64) -> T) -> Result<Vec<T>> {
     let count = layout.extent.length() * layout.channels;
     let mut numbers = Vec::new();
-    (numbers.try_reserve_exact(count)).context("there is not enough memory for its array")?;
+    (numbers.try_reserve_exact(count)).context(NO_MEMORY)?;
     for strip in texture.strips() {
         let stored = texture.read_numbers(strip)?;
         let texels = stored.chunks_exact(texture.format().channels());

@@ -5,15 +5,17 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use fragmath::pass::Timing;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 use crate::progress;
 
 /// The result of a command, in both of its forms.
 #[derive(Default)]
 pub struct Report {
-    fields: Map<String, Value>,
+    /// Each is JSON text already, because a tree of millions of numbers is slow to build.
+    fields: Vec<(String, Box<RawValue>)>,
     lines: Vec<String>,
 }
 
@@ -34,16 +36,20 @@ impl Report {
     }
 
     /// Adds each field of a struct to the JSON alone.
-    pub fn all_data(mut self, fields: impl Serialize) -> Self {
-        if let Value::Object(fields) = json!(fields) {
-            self.fields.extend(fields);
-        }
-        self
+    pub fn all_data(self, fields: impl Serialize) -> Self {
+        let Value::Object(fields) = json!(fields) else {
+            return self;
+        };
+        (fields.iter()).fold(self, |report, (name, value)| report.data(name, value))
     }
 
     /// Adds a value to the JSON alone.
     pub fn data(mut self, name: &str, value: impl Serialize) -> Self {
-        self.fields.insert(name.to_owned(), json!(value));
+        let text = to_raw_value(&value).expect("every key of a result is a string");
+        match self.fields.iter_mut().find(|(known, _)| known == name) {
+            Some((_, earlier)) => *earlier = text,
+            None => self.fields.push((name.to_owned(), text)),
+        }
         self
     }
 
@@ -73,7 +79,10 @@ impl Report {
     }
 
     pub fn json(&self) -> Result<String> {
-        Ok(serde_json::to_string(&self.fields)?)
+        let mut bytes = Vec::new();
+        let fields = self.fields.iter().map(|(name, text)| (name, text));
+        serde_json::Serializer::new(&mut bytes).collect_map(fields)?;
+        Ok(String::from_utf8(bytes)?)
     }
 }
 

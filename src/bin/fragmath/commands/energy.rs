@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use fragmath::formats::{input, npy, nwchem};
 use fragmath::qmc::{Energy, Input};
-use ndarray::{Array3, Ix3};
+use ndarray::{Array3, ArrayView1, Ix3};
 
 use crate::outputs::Files;
 use crate::session::Session;
@@ -100,9 +100,9 @@ pub fn read_positions(path: &std::path::Path, electrons: usize) -> Result<Array3
 }
 
 /// Vectors by walker and electron, as JSON nests them.
-pub fn nested(vectors: &Array3<f64>) -> Vec<Vec<Vec<f64>>> {
-    let walkers = vectors.outer_iter();
-    walkers
-        .map(|walker| walker.outer_iter().map(|row| row.to_vec()).collect())
+pub fn nested(vectors: &Array3<f64>) -> Vec<Vec<[f64; 3]>> {
+    let vector = |row: ArrayView1<f64>| [row[0], row[1], row[2]];
+    (vectors.outer_iter())
+        .map(|walker| walker.outer_iter().map(vector).collect())
         .collect()
 }

@@ -61,13 +61,18 @@ fn write(run: &Run, name: &str, array: &Array, path: &Path, exposure: Exposure) 
 /// One output, as JSON and as text.
 fn summary(name: &str, array: &Array, files: &[String], shows_values: bool) -> (Value, String) {
     let (mut min, mut max, mut count, mut not_finite) = (f64::MAX, f64::MIN, 0, 0);
-    array.numbers().for_each(|number| {
+    let mut note = |number: f64| {
         count += 1;
         match number.is_finite() {
             true => (min, max) = (min.min(number), max.max(number)),
             false => not_finite += 1,
         }
-    });
+    };
+    match array {
+        // The usual kind is worth a loop with no call for each number.
+        Array::Float(floats) => floats.iter().for_each(|&float| note(float.into())),
+        _ => array.numbers().for_each(note),
+    }
     let range = (not_finite < count).then_some((min, max));
     let (min, max) = range.unzip();
     let mut data = json!({
