@@ -86,11 +86,9 @@ pub fn describe<X>(
         .shown("residual", residual, format!("{residual:.2e}"));
     let add_error =
         |report: Report, error: &f64| report.shown("backward_error", error, format!("{error:.2e}"));
-    (solution.backward_error.iter().fold(report, add_error)).shown(
-        "seconds",
-        seconds,
-        duration(seconds),
-    )
+    (solution.backward_error.iter().fold(report, add_error))
+        .data("seconds", seconds)
+        .line("elapsed", duration(seconds))
 }
 
 /// Says so if a solve succeeded by reaching the least residual that f64 allows.

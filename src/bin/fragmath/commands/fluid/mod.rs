@@ -176,8 +176,10 @@ impl Arguments {
                 tally.divergence,
                 format_args!("{:.1e}", tally.divergence),
             )
-            .shown("seconds", tally.seconds, duration(tally.seconds))
-            .shown("steps_per_second", rate, format_args!("{rate:.0}"));
+            .data("seconds", tally.seconds)
+            .line("elapsed", duration(tally.seconds))
+            .data("steps_per_second", rate)
+            .line("speed", format_args!("{rate:.0} steps/s"));
         attempts.push(session.print(&report));
         all_written(attempts)
     }
