@@ -1,6 +1,6 @@
 // Places the three or four corners of a shape, and feeds the fragment shader's varyings.
 uniform vec4 fragmath_corners_x, fragmath_corners_y; // in clip space
-uniform vec4 fragmath_texels_x, fragmath_texels_y;
+uniform vec4 fragmath_texels_x, fragmath_texels_y;   // the same corners, in texels
 uniform vec2 fragmath_target_size;
 #for D in DECLARATIONS
 DECLARATION;

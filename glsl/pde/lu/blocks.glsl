@@ -1,8 +1,9 @@
+// The matrix is cut into panels, which are strips of its columns.
 // A panel is a stream of 4 x 4 blocks, BLOCKS to a row. Each of its four textures holds one row of
 // every block. So block[r] is row r, and the product A B of two blocks is written B * A.
 STREAM
 
-const ivec4 four = ivec4(0, 1, 2, 3);
+const ivec4 four = ivec4(0, 1, 2, 3); // the rows or the columns of a block
 
 int block_row() { return stream_index() / BLOCKS; }
 int block_column() { return stream_index() % BLOCKS; }
@@ -24,8 +25,8 @@ mat4 block_of_NAME(vec2 at) {
 // A shader cannot choose its texture, so this reads the whole block that the row is in.
 vec4 row_of_NAME(int row, int column) {
     mat4 block = block_of_NAME(centre(row >> 2, column));
-    bvec4 odd = bvec4((row & 1) != 0), late = bvec4((row & 2) != 0);
-    return mix(mix(block[0], block[1], odd), mix(block[2], block[3], odd), late);
+    bvec4 odd = bvec4((row & 1) != 0), second_pair = bvec4((row & 2) != 0);
+    return mix(mix(block[0], block[1], odd), mix(block[2], block[3], odd), second_pair);
 }
 
 // A block made of any four rows, which is how rows are swapped.

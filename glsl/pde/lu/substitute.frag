@@ -36,7 +36,7 @@ mat4 backward_in_block(mat4 upper, mat4 x) {
 
 void main() {
     int last = in_order(block_row() % BLOCKS);
-    // Substitution, a block at a time: take away what the `known` blocks explain, and divide by the corner.
+    // Substitution, a block at a time: take away what the `known` blocks explain, and solve with the diagonal block.
     mat4 known[BLOCKS], x;
     for (int step = 0; step <= last; step++) {
         int i = in_order(step);
@@ -47,8 +47,8 @@ void main() {
         // The forward solve also applies the panel's row swaps.
         ivec4 rows = backward ? 4 * (top + i) + four : gather(origins, top + i);
         x = gathered_panel(rows, block_column()) - sum;
-        mat4 corner = block_of_factors(centre(top + i, i));
-        x = backward ? backward_in_block(corner, x) : forward_in_block(corner, x);
+        mat4 diagonal_block = block_of_factors(centre(top + i, i));
+        x = backward ? backward_in_block(diagonal_block, x) : forward_in_block(diagonal_block, x);
         known[step] = x;
     }
 #for R in 4

@@ -1,5 +1,8 @@
 // One quantity of one basis function at four electrons. Nothing is shared between the five
 // shaders made from this, so each takes every exponential again.
+//
+// Quantity 0 is the value, 1 to 3 are the derivatives by x, y and z, and 4 is the Laplacian.
+// src/qmc/era/basis.rs draws the textures.
 uniform sampler2DRect parameters;
 uniform sampler2DRect electrons;
 out vec4 result;
@@ -47,18 +50,18 @@ void main() {
     vec4 minus_centre = texelFetch(parameters, ivec2(function, 0));
     vec4 powers = texelFetch(parameters, ivec2(function, 1));
     // A column for each electron, and then a row for each.
-    mat4 four = mat4(
+    mat4 offsets = mat4(
         texelFetch(electrons, first),
         texelFetch(electrons, first + ivec2(1, 0)),
         texelFetch(electrons, first + ivec2(2, 0)),
         texelFetch(electrons, first + ivec2(3, 0)));
     vec4 r_squared;
     for (int e = 0; e < 4; e++) {
-        four[e].xyz += minus_centre.xyz;
-        r_squared[e] = dot(four[e].xyz, four[e].xyz);
+        offsets[e].xyz += minus_centre.xyz;
+        r_squared[e] = dot(offsets[e].xyz, offsets[e].xyz);
     }
-    four = transpose(four);
-    vec4 x = four[0], y = four[1], z = four[2], headroom = four[3];
+    offsets = transpose(offsets);
+    vec4 x = offsets[0], y = offsets[1], z = offsets[2], headroom = offsets[3];
 
     // The quantity of a Gaussian is the Gaussian times alpha times this factor.
 #if QUANTITY == 4

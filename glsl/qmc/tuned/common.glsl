@@ -1,3 +1,8 @@
+// What the passes of the tuned preset share. src/qmc/tuned/mod.rs draws their order.
+//
+// A walker is one set of positions for all the electrons. The wavefunction is psi = S exp(U), where S
+// is a sum of Slater determinants and U is the Jastrow exponent. An "item" is an index into a stream,
+// and a "pack" is four orbitals, or four columns of a matrix, in the channels of one texel.
 STREAM
 const int electron_count = ELECTRONS;
 const int up_count = UP_ELECTRONS;

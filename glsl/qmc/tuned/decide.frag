@@ -20,7 +20,7 @@ bool is_finite(float value) {
 }
 
 void main() {
-    vec2 moves = vec2(0);
+    vec2 moves = vec2(0); // ln (reverse density / forward density), and the squared length
     vec4 drift = vec4(0);
     for (int electron = 0; electron < electron_count; electron++) {
         vec4 density = gather(densities, stream_index() * electron_count + electron);
@@ -39,8 +39,9 @@ void main() {
     float trial_odds = hop_time * own(trial_nonlocal_0).y;
     ln_odds = (is_hop ? 0.0 : ln_odds) + log((1.0 + hop_odds(stream_index())) / (1.0 + trial_odds));
 #endif
-    // A walker that has been stuck for long is pushed.
+    // The age counts rejections in a row. A walker that has been stuck for long is pushed.
     ln_odds += max(state.w - max_age, 0.0) * log(1.1);
+    // In fixed-node diffusion, psi may not change its sign.
     bool keeps_to_nodes = fixed_node == 0 || is_hop || trial.y == state.y;
     bool is_allowed = is_finite(trial.z) && is_finite(ln_odds) && keeps_to_nodes;
     float probability = is_allowed ? exp(min(ln_odds, 0.0)) : 0.0;

@@ -14,6 +14,7 @@ float ln_density(Proposal proposal, vec3 point) {
     float gaussian = proposal.ln_gaussian_share - 1.5 * log(2.0 * pi * tau) - dot(noise, noise) / (2.0 * tau);
     if (!has_cusps) return gaussian;
     float cusp = proposal.ln_cusp_share + log(zeta * zeta * zeta / pi) - 2.0 * zeta * distance(point, proposal.nucleus);
+    // ln(exp(gaussian) + exp(cusp)), in a form that cannot underflow.
     return max(gaussian, cusp) + log(1.0 + exp(-abs(gaussian - cusp)));
 }
 

@@ -20,10 +20,11 @@ void main() {
 #for A in ATOMS
     {
 GAUSSIANS
-        float outward = 0.0;
+        float outward = 0.0; // the part of the gradient that lies along d, over the length of d
 #for C in CUSPS
         vec4 outside_PACK;
         {
+            // The cusp correction, as in orbitals.frag. p1 and p2 are the derivatives of p0.
             vec4 r = min(vec4(sqrt(r2)), RADIUS);
             bvec4 inside = lessThan(r, RADIUS);
             vec4 p0 = (((P4 * r + P3) * r + P2) * r + P1) * r + P0;

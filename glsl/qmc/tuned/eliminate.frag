@@ -1,6 +1,6 @@
 // Four steps of Gauss-Jordan elimination in place, on one row of the block of columns that they are in.
 //
-// With B the pivot block and a the row's entries in the pivot columns, the row multipliers x times the
+// With B the pivot block and a the row's entries in the pivot columns, the row gains x times the
 // pivot rows, where x B = -a. A pivot row is replaced, with x a row of the inverse of B. The pivot
 // columns are then of no more use, and x takes their place as part of the inverse.
 COMMON

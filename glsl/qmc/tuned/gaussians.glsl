@@ -1,3 +1,4 @@
+        // One atom's Gaussians, times the electron's scale, and then each shell's sum of them.
         vec3 d = from_nucleus(electron.xyz, CENTRE, REST);
         float r2 = dot(d, d);
 #for K in EXPONENTS

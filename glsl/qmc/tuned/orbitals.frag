@@ -26,6 +26,7 @@ GAUSSIANS
             share += chi_FUNCTION * COEFFICIENTS;
 #end
 #for C in CUSP
+            // Gaussians have no cusp, so near the nucleus exp(polynomial) replaces the spherical part.
             vec4 r = min(vec4(sqrt(r2)), RADIUS);
             vec4 p = (((P4 * r + P3) * r + P2) * r + P1) * r + P0;
             share = mix(share, (SHIFT + SIGN * exp(p)) * exp2(electron.w), lessThan(r, RADIUS));

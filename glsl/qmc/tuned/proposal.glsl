@@ -1,16 +1,16 @@
 // Where one electron may go next, after Umrigar, Nightingale and Runge (1993): a Gaussian about the
 // drifted position, and for what would overshoot the nearest nucleus, a cusp about that nucleus.
-uniform float tau;
+uniform float tau; // the time step
 
 const float pi = 3.14159265;
 const bool has_cusps = NUCLEI > 0;
 
 struct Proposal {
-    vec3 drift;
-    vec3 drifted;
-    vec3 nucleus;
-    float zeta;
-    float ln_gaussian_share;
+    vec3 drift;              // the gradient of ln psi, limited
+    vec3 drifted;            // the centre of the Gaussian
+    vec3 nucleus;            // the centre of the cusp
+    float zeta;              // the cusp's density falls as exp(-2 zeta r)
+    float ln_gaussian_share; // the two shares add up to 1
     float ln_cusp_share;
 };
 
@@ -49,11 +49,12 @@ Proposal proposal_at(vec3 position, vec3 gradient) {
     float a_v2 = 0.5 * speed * (speed + dot(gradient, outward)) + speed * speed * core / (40.0 + 10.0 * core);
     vec3 drift = limited(gradient, a_v2);
 
-    // It stops at the nucleus.
+    // The drift stops at the nucleus.
     float radial = dot(drift, outward);
     float reach = z + radial * tau, stopped = max(reach, 0.0);
     vec3 sideways = (drift - radial * outward) * tau * 2.0 * stopped / (z + stopped);
 
+    // The cusp gets the share of the Gaussian that would lie beyond the nucleus.
     float ln_rarer = ln_tail(abs(reach) * inversesqrt(2.0 * tau));
     vec2 ln_shares = vec2(log(1.0 - exp(ln_rarer)), ln_rarer);
     if (reach < 0.0) ln_shares = ln_shares.yx;

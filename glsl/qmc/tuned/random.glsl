@@ -20,7 +20,7 @@ vec4 fractions(uvec4 bits) {
     return vec4(ivec4(bits >> 8 | 1u)) / 16777216.0;
 }
 
-// Those of one item in this step.
+// Four uniform numbers for one item in this step. Each use has its own `purpose`, to be independent.
 vec4 uniforms_of(int item, uint purpose) {
     return fractions(philox(uvec4(item, purpose, step_index), seed));
 }
@@ -29,7 +29,7 @@ vec4 uniforms(uint purpose) {
     return uniforms_of(stream_index(), purpose);
 }
 
-// Those of a place, which are the same in every step.
+// Four that depend only on a place, and so are the same in every step.
 vec4 uniforms_at(vec3 place, uint purpose) {
     return fractions(philox(uvec4(floatBitsToUint(place), purpose), uvec2(0)));
 }

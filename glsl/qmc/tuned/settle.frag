@@ -8,6 +8,7 @@ out vec4 next_I;
 #end
 
 void main() {
+    // The age of a walker is 0 just after an accepted move.
     bool has_moved = gather(states, stream_index() / ITEMS_PER_WALKER).w == 0.0;
 #for I in 2
     next_I = has_moved ? own(trial_I) : own(current_I);

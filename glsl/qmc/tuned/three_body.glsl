@@ -1,3 +1,5 @@
+// An electron-electron-nucleus term of the Jastrow exponent. `a` leads from the nucleus to the electron.
+//
 // f = (x - 1)^power (y - 1)^power sum of gamma x^l y^m z^n, where x and y are the distances of this
 // electron and a partner from the nucleus, and z their distance apart, in units of the cutoff.
 void NAME(vec3 position, vec3 a, Partners partners, inout float sum, inout vec4 slopes) {

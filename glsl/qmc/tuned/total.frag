@@ -1,4 +1,4 @@
-// Sums over the electrons of one walker.
+// Adds up the shares of one walker's electrons, to give ln |psi| and the local energy.
 COMMON
 EXPANSION
 uniform sampler2DRect gradients;

@@ -17,7 +17,7 @@ uniform int first_point;
 out vec4 points;  // the place, and log2 of the scale, which stays that of the electron
 out vec4 factors; // that product, and the electron's item
 
-vec3 turned(vec3 v, vec4 quaternion) {
+vec3 rotated(vec3 v, vec4 quaternion) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
 }
 
@@ -25,7 +25,7 @@ void main() {
     vec4 slot = gather(slots, stream_index() / POINTS);
     int item = int(slot.x), electron = item % electron_count;
     vec4 node = gather(grid, first_point + stream_index() % POINTS);
-    vec3 direction = turned(node.xyz, gather(turns, stream_index() / POINTS));
+    vec3 direction = rotated(node.xyz, gather(turns, stream_index() / POINTS));
     vec3 apart = gather(spheres, item).xyz;
     vec4 here = gather(electrons, item);
     vec3 there = here.xyz + (length(apart) * direction - apart);

@@ -1,7 +1,7 @@
-// Fills one slot with an electron, and turns its grid at random.
+// Fills one slot with an electron, and rotates its quadrature grid at random.
 //
-// The electrons' odds lie end to end, and the slots are the teeth of a comb laid over them, one apart.
-// Dividing by the odds then makes the mean of the sum exact.
+// This is systematic sampling: the electrons' odds lie end to end, and the slots are the teeth of a
+// comb laid over them, one apart. Dividing by the odds then makes the mean of the sum exact.
 COMMON
 RANDOM
 uniform sampler2DRect electrons;
@@ -28,7 +28,7 @@ void main() {
     }
     slots = vec4(taken, weight, 0, 0);
 
-    // Shoemake's way to make every turn as likely as any other.
+    // Shoemake's way to make every rotation as likely as any other.
     vec4 u = uniforms_at(gather(electrons, taken).xyz, 2u);
     vec2 angles = (2.0 * u.yz - 1.0) * 3.14159265, sizes = sqrt(vec2(u.x, 1.0 - u.x));
     turns = normalize(vec4(sin(angles), cos(angles)) * sizes.xyxy);

@@ -1,5 +1,5 @@
-// Casula's T-moves. The terms of the non-local energy that are
-// below zero move electrons in DMC, which keeps its energy above the exact one and its weights tame.
+// Casula's T-moves. In DMC, the terms of the non-local energy that are below zero make electrons hop,
+// which keeps the energy above the exact one and the weights tame.
 //
 // A step is a T-move or a diffusion, at odds of tau * rate to 1, so either way psi is evaluated once.
 uniform sampler2DRect nonlocal_0; // by walker: the outputs of sums.frag
