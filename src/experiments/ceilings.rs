@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::stopwatch;
 use crate::pass::{Gpu, Region, Rgba, Template, Texture, glsl};
 
+/// The arithmetic shader runs independent chains of multiply-adds, so many steps to each lap of a loop.
 const CHAINS: usize = 3;
 const STEPS: usize = 32;
 const LAPS: usize = 40;
@@ -96,6 +97,7 @@ fn arithmetic(gpu: &Gpu, size: [usize; 2]) -> Result<f64> {
         .replace("STEPS", STEPS)
         .replace("LAPS", LAPS);
     let pass = gpu.pass("ceiling arithmetic", &source.finish()?)?;
+    // A step multiplies and adds in each of four channels.
     let flops = 8 * CHAINS * STEPS * LAPS;
     let rate = best_rate(gpu, size, |region, target| {
         pass.uniform("line", [0.5, 1.0])

@@ -22,6 +22,8 @@ pub(super) struct Arithmetic {
 impl Arithmetic {
     pub(super) fn probe(gpu: &Gpu) -> Result<Self> {
         let (epsilon, tiny) = (f32::EPSILON, f32::MIN_POSITIVE);
+        // The rows test a subnormal result, a subnormal operand, fma, and a term that a sum loses.
+        // The last four test rounding.
         let operands: [Rgba; 8] = [
             [tiny, 0.25, 0.0, 0.0],
             [tiny / 4.0, 1024.0, 0.0, 0.0],

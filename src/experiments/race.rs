@@ -8,13 +8,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::stopwatch;
 use crate::Gpu;
 
 /// A job's turn repeats it for about this long, in seconds.
 const TURN: f64 = 0.01;
 /// On a GPU, each job first runs for this many more turns that are not counted, unless one is as long.
 const WARM_TURNS: usize = 3;
-/// The fewest and the most rounds. Between them, a race goes on while it has the patience, in seconds.
+/// The fewest and the most rounds. Between them, a race goes on for `PATIENCE` seconds.
 const ROUNDS: [usize; 2] = [4, 15];
 const PATIENCE: f64 = 1.0;
 /// A software renderer's times decide nothing.
@@ -35,11 +36,7 @@ impl<'a> Runner<'a> {
     /// Work that is done when it returns.
     pub(super) fn on_host<T>(mut work: impl FnMut() -> Result<T> + 'a) -> Self {
         Self(Box::new(move |repeats| {
-            let start = Instant::now();
-            for _ in 0..repeats {
-                black_box(work()?);
-            }
-            Ok(start.elapsed().as_secs_f64() / repeats as f64)
+            stopwatch::seconds_each(repeats, &mut work)
         }))
     }
 
@@ -50,7 +47,7 @@ impl<'a> Runner<'a> {
     ) -> Self {
         Self::timing_itself(move || {
             let mut job = prepare()?;
-            Ok(super::stopwatch::once(|| work(&mut job).map(black_box))?.1)
+            Ok(stopwatch::once(|| work(&mut job).map(black_box))?.1)
         })
     }
 
@@ -73,7 +70,7 @@ pub(super) fn race<'a>(
         true => (SOFTWARE_ROUNDS, 0),
         false => (ROUNDS, WARM_TURNS),
     };
-    let mut field = Vec::new();
+    let mut warmed = Vec::new();
     for mut runner in runners {
         // Some drivers compile at the first draw.
         let mut expected = runner.turn(TURN)?;
@@ -83,14 +80,14 @@ pub(super) fn race<'a>(
                 break;
             }
         }
-        field.push((runner, expected));
+        warmed.push((runner, expected));
     }
-    let (start, mut best) = (Instant::now(), vec![f64::INFINITY; field.len()]);
+    let (start, mut best) = (Instant::now(), vec![f64::INFINITY; warmed.len()]);
     for round in 0..most {
         if round >= fewest && start.elapsed().as_secs_f64() > PATIENCE {
             break;
         }
-        for ((runner, expected), best) in field.iter_mut().zip(&mut best) {
+        for ((runner, expected), best) in warmed.iter_mut().zip(&mut best) {
             *best = best.min(runner.turn(best.min(*expected))?);
         }
     }

@@ -26,11 +26,16 @@ pub(super) fn on_gpu<T>(gpu: &Gpu, mut work: impl FnMut() -> Result<T>) -> Resul
 
 /// The same for work that is done when it returns.
 pub(super) fn on_host<T>(mut work: impl FnMut() -> T) -> Result<f64> {
-    best(|repeats| {
-        let start = Instant::now();
-        (0..repeats).for_each(|_| drop(std::hint::black_box(work())));
-        Ok(start.elapsed().as_secs_f64() / repeats as f64)
-    })
+    best(|repeats| seconds_each(repeats, || Ok(work())))
+}
+
+/// The mean seconds of `repeats` calls of such work.
+pub(super) fn seconds_each<T>(repeats: usize, mut work: impl FnMut() -> Result<T>) -> Result<f64> {
+    let start = Instant::now();
+    for _ in 0..repeats {
+        std::hint::black_box(work()?);
+    }
+    Ok(start.elapsed().as_secs_f64() / repeats as f64)
 }
 
 fn best(mut round: impl FnMut(usize) -> Result<f64>) -> Result<f64> {

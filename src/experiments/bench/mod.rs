@@ -159,6 +159,7 @@ impl Bench<'_> {
         (length.round() as usize).max(1)
     }
 
+    /// Times `make` with the first `call`, and then later calls.
     fn time<J, R>(
         &self,
         make: impl FnOnce() -> Result<J>,
@@ -176,6 +177,7 @@ impl Bench<'_> {
         })
     }
 
+    /// The seconds of `work` on the device, if the depth asks for rates.
     fn again<R>(&self, work: impl FnMut() -> Result<R>) -> Result<Option<f64>> {
         (self.depth >= Depth::Rates)
             .then(|| stopwatch::on_gpu(self.gpu, work))
@@ -190,6 +192,7 @@ impl Bench<'_> {
 }
 
 impl<J, R> Timed<J, R> {
+    /// Its figures so far, for `amount` of work in `unit`s.
     fn of(&self, problem: String, (amount, unit): (f64, &str), demand: Demand) -> Measurement {
         Measurement {
             problem,

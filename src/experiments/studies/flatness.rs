@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Setup, kahan};
+use super::{Setup, kahan, product};
 use crate::Gpu;
 use crate::experiments::Claim;
 use crate::experiments::claim::figure;
@@ -16,7 +16,7 @@ const FLAT: f64 = 0.1;
 pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
     let options = MatmulOptions {
         loops_per_pass: None,
-        ..kahan::looped()
+        ..product::looped()
     };
     let lengths = setup.choose(
         &[21, 150, 1000, 6000][..],

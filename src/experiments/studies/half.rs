@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::molecules::shapes;
-use super::{Setup, kahan};
+use super::{Setup, product};
 use crate::Gpu;
 use crate::experiments::claim::figure;
 use crate::experiments::finding::Study;
@@ -34,7 +34,7 @@ pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
                 b.view(),
                 MatmulOptions {
                     half,
-                    ..kahan::looped()
+                    ..product::looped()
                 },
             )?;
             anyhow::Ok((matmul.multiply(a.view())?.into_double() - &exact).abs())

@@ -4,30 +4,22 @@ use anyhow::Result;
 use ndarray::Array2;
 
 use super::molecules::shapes;
+use super::product::{looped, speeds};
 use super::{ANDERSON, Setup};
+use crate::Gpu;
 use crate::experiments::bench::product_error;
 use crate::experiments::claim::figure;
 use crate::experiments::finding::Study;
-use crate::experiments::inputs::{HMX, double, noise, worst};
-use crate::experiments::race::{Runner, race};
+use crate::experiments::inputs::{double, noise, worst};
 use crate::experiments::table::text;
 use crate::experiments::{Cell, Claim, Table};
 use crate::matmul::{Matmul, MatmulOptions, Sum};
-use crate::{Gpu, Preset};
 
 const SUMS: [Sum; 3] = [Sum::Separate, Sum::Together, Sum::Kahan];
 /// Two errors within this factor match.
 const MATCH: f64 = 1.5;
 /// A smaller ratio of times may be noise.
 const PRICE: f64 = 1.1;
-
-/// The 2005 product as a loop, which gives the numbers of the unrolled one and compiles sooner.
-pub(super) fn looped() -> MatmulOptions {
-    MatmulOptions {
-        unroll: false,
-        ..MatmulOptions::preset(Preset::Era2005)
-    }
-}
 
 /// The largest relative error of each way of adding, and of the CPU's float32, against the terms.
 pub(super) fn errors(
@@ -65,19 +57,10 @@ pub(super) fn errors(
 }
 
 fn cost(gpu: &Gpu, setup: &Setup) -> Result<Table> {
-    let (rows, terms) = (HMX[0] / 2, HMX[1]);
-    let a = noise((setup.to_time(gpu, 4, 49), 5, rows, terms), setup.seed);
-    let b = noise((rows, terms), setup.seed);
-    let (mut runners, mut operations) = (Vec::new(), 0.0);
-    for sum in SUMS {
-        let mut matmul = Matmul::new(gpu, b.view(), MatmulOptions { sum, ..looped() })?;
-        matmul.load(a.view())?;
-        operations = matmul.operations();
-        runners.push(Runner::on_gpu(gpu, move || matmul.run()));
-    }
+    let variants = SUMS.map(|sum| (gpu, MatmulOptions { sum, ..looped() }));
     let mut table = Table::new("Speed at the size of HMX", &["way of adding", "GFLOP/s"]);
-    for (sum, seconds) in SUMS.into_iter().zip(race(gpu, runners)?) {
-        table.add([text(sum)], [operations / seconds / 1e9]);
+    for (sum, flops) in SUMS.into_iter().zip(speeds(gpu, setup, variants)?) {
+        table.add([text(sum)], [flops / 1e9]);
     }
     Ok(table)
 }

@@ -8,6 +8,7 @@ mod kernels;
 mod lu;
 mod molecules;
 mod precision;
+mod product;
 mod sparse;
 mod subnormals;
 mod switches;

@@ -178,6 +178,7 @@ impl Times {
         let mut product = Array2::zeros((a.nrows(), b.nrows()));
         let mut cpu_walk = Walk::on_one_core(psi, few)?;
 
+        // In the order of `JOBS`, each rendered and then on one core.
         let runners = [
             Runner::on_gpu(gpu, || basis.run()),
             Runner::on_host(|| cpu.basis_functions(few)),

@@ -2,14 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Setup, kahan};
+use super::{Setup, product};
 use crate::experiments::claim::figure;
 use crate::experiments::finding::Study;
-use crate::experiments::inputs::{HMX, noise};
-use crate::experiments::race::{Runner, race};
 use crate::experiments::table::text;
 use crate::experiments::{Ceilings, Cell, Claim, Table};
-use crate::matmul::{Matmul, MatmulOptions, Mrt};
+use crate::matmul::{MatmulOptions, Mrt};
 use crate::{Gpu, GpuOptions};
 
 const FIGURES: [&str; 3] = ["GFLOP/s", "% of arithmetic ceiling", "% of fetch ceiling"];
@@ -18,37 +16,33 @@ const FIGURES: [&str; 3] = ["GFLOP/s", "% of arithmetic ceiling", "% of fetch ce
 const NEARER: f64 = 2.0;
 const GAIN: f64 = 1.25;
 
-/// Settings to race, each with the cells that name it.
-type Field<'a> = Vec<(Vec<Cell>, &'a Gpu, MatmulOptions)>;
+/// Variants of the product to compare, each with the cells that name it.
+type Variants<'a> = Vec<(Vec<Cell>, &'a Gpu, MatmulOptions)>;
 
 pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
     let ceilings = Ceilings::measure(gpu)?;
-    let (walkers, rows, terms) = (setup.to_time(gpu, 4, 49), HMX[0] / 2, HMX[1]);
-    let a = noise((walkers, 5, rows, terms), setup.seed);
-    let b = noise((rows, terms), setup.seed);
-    let compare = |title: &str, labels: &[&str], field: Field| {
-        let (mut runners, mut operations) = (Vec::new(), 0.0);
-        for &(_, gpu, options) in &field {
-            let mut matmul = Matmul::new(gpu, b.view(), options)?;
-            matmul.load(a.view())?;
-            operations = matmul.operations();
-            runners.push(Runner::on_gpu(gpu, move || matmul.run()));
-        }
+    let walkers = product::walkers(gpu, setup);
+    let compare = |title: &str, labels: &[&str], variants: Variants| {
+        let speeds = product::speeds(
+            gpu,
+            setup,
+            variants.iter().map(|&(_, gpu, options)| (gpu, options)),
+        )?;
         let mut table = Table::new(title, &[labels, &FIGURES].concat());
-        for (seconds, (labels, _, options)) in race(gpu, runners)?.into_iter().zip(field) {
+        for (flops, (labels, _, options)) in speeds.into_iter().zip(variants) {
             // A step fetches a texel for each row and column of targets, and does 16 flops for each target.
-            let (Mrt { width, height }, flops) = (options.mrt, operations / seconds);
+            let Mrt { width, height } = options.mrt;
             let fetches = flops * (width + height) as f64 / (16 * width * height) as f64;
             let shares = [flops / ceilings.flops, fetches / ceilings.fetches];
             table.add(labels, [flops / 1e9, 100.0 * shares[0], 100.0 * shares[1]]);
         }
         anyhow::Ok(table)
     };
-    let looped = kahan::looped();
+    let looped = product::looped();
 
     let grids = [[1, 1], [2, 1], [2, 2], [2, 4]].into_iter();
     let grids = grids.filter(|[width, height]| width * height <= gpu.limits().render_targets);
-    let field = grids.map(|[width, height]| {
+    let variants = grids.map(|[width, height]| {
         let mrt = Mrt { width, height };
         (
             vec![Cell::Count(width * height), text(mrt)],
@@ -56,14 +50,14 @@ pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
             MatmulOptions { mrt, ..looped },
         )
     });
-    let by_targets = compare("Render targets", &["targets", "grid"], field.collect())?.plotted(
+    let by_targets = compare("Render targets", &["targets", "grid"], variants.collect())?.plotted(
         3..5,
         "% of the ceiling",
         [false, false],
     );
 
     let loops = setup.to_time(gpu, &[4, 16, 150][..], &[4, 16, 64, 150, 258]);
-    let field = loops.iter().map(|&loops| {
+    let variants = loops.iter().map(|&loops| {
         let loops_per_pass = Some(loops);
         (
             vec![Cell::Count(loops)],
@@ -74,7 +68,7 @@ pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
             },
         )
     });
-    let by_loops = compare("Loops in a pass", &["loops"], field.collect())?.plotted(
+    let by_loops = compare("Loops in a pass", &["loops"], variants.collect())?.plotted(
         [1],
         "GFLOP/s",
         [true, false],
@@ -84,7 +78,7 @@ pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
         use_triangles: false,
         ..gpu.options().clone()
     })?;
-    let mut field = vec![
+    let mut variants = vec![
         (vec![text("loop, triangle")], gpu, looped),
         (vec![text("loop, quad")], &quads, looped),
     ];
@@ -93,9 +87,9 @@ pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
             unroll: true,
             ..looped
         };
-        field.push((vec![text("unrolled, triangle")], gpu, unrolled));
+        variants.push((vec![text("unrolled, triangle")], gpu, unrolled));
     }
-    let others = compare("Geometry and unrolling", &["setting"], field)?;
+    let others = compare("Geometry and unrolling", &["setting"], variants)?;
 
     let [arithmetic, fetches] = [3, 4].map(|column| by_targets.column(column)[0]);
     let rates = by_targets.column(2);

@@ -10,7 +10,7 @@ use crate::experiments::{Check, Table};
 use crate::qmc::{Sampler, Settings};
 use crate::{Gpu, Preset, formats::ckmf};
 
-/// Honest error bars are exceeded this many times in one run of 15,000.
+/// Two right results lie more than this many standard errors apart in one run of 15,000.
 const MOST_DEVIATIONS: f64 = 4.0;
 
 pub(super) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {

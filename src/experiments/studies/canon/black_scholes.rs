@@ -24,7 +24,7 @@ pub(in crate::experiments) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
 }
 
 fn by_polynomial([price, strike, years, volatility]: Terms<f32>) -> f32 {
-    let normal_below = |d: f32| {
+    let normal_cdf = |d: f32| {
         let k = 1.0 / (1.0 + 0.231_641_9 * d.abs());
         let series = -0.356_563_78 + k * (1.781_477_9 + k * (-1.821_255_9 + k * 1.330_274_5));
         let tail = 0.398_942_3 * (-0.5 * d * d).exp() * k * (0.319_381_54 + k * series);
@@ -35,14 +35,14 @@ fn by_polynomial([price, strike, years, volatility]: Terms<f32>) -> f32 {
         strike * (-RATE as f32 * years).exp(),
     );
     let d1 = (price / strike_today).ln() / spread + 0.5 * spread;
-    price * normal_below(d1) - strike_today * normal_below(d1 - spread)
+    price * normal_cdf(d1) - strike_today * normal_cdf(d1 - spread)
 }
 
 fn by_erfc([price, strike, years, volatility]: Terms<f64>) -> f64 {
-    let normal_below = |sign: f64| {
+    let normal_cdf = |sign: f64| {
         let drift = RATE + sign * volatility * volatility / 2.0;
         let d = ((price / strike).ln() + drift * years) / (volatility * years.sqrt());
         libm::erfc(-d / 2.0_f64.sqrt()) / 2.0
     };
-    price * normal_below(1.0) - strike * (-RATE * years).exp() * normal_below(-1.0)
+    price * normal_cdf(1.0) - strike * (-RATE * years).exp() * normal_cdf(-1.0)
 }

@@ -107,11 +107,11 @@ fn transforms(gpu: &Gpu, setup: &Setup) -> Result<Table> {
             Settings::default().input("signal", signal.clone()),
         )?;
         let found: Vec<_> = run.read("spectrum")?.elements().collect();
-        let turns: Vec<_> = (0..length)
+        let twiddles: Vec<_> = (0..length)
             .map(|i| Complex64::cis(-TAU * i as f64 / length as f64))
             .collect();
         let errors = spread(length, CHECKED).into_iter().map(|frequency| {
-            let terms = (0..length).map(|i| signal[i] * turns[i * frequency % length]);
+            let terms = (0..length).map(|i| signal[i] * twiddles[i * frequency % length]);
             (found[frequency] - terms.sum::<Complex64>()).norm()
         });
         let size = rms(found.iter().map(|value| value.norm()));

@@ -44,6 +44,7 @@ pub(in crate::experiments) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
     }
     let claim = |statement, published, column, least: f64| {
         let bits = table.column(column);
+        // By way of the errors, so that a NaN is not passed over.
         let fewest = -worst(bits.iter().map(|bits| (-bits).exp2())).log2();
         let reason = format!(
             "Sums keep {:.1} bits and products {:.1}. A driver that reorders `precise` arithmetic leaves 24.",

@@ -19,8 +19,8 @@ use crate::pipeline::Settings;
 type Vector = Vector3<f64>;
 
 const SOFTENING: f64 = 0.05;
-/// The energy is looked at this often in the one unit of time.
-const LOOKS: usize = 8;
+/// The energy is measured this often in the one unit of time.
+const SNAPSHOTS: usize = 8;
 const PUBLISHED: f64 = 1e-6;
 /// The figure is an order of magnitude, so a floor within this factor is near it.
 const NEAR: f64 = 10.0;
@@ -35,7 +35,7 @@ pub(in crate::experiments) fn run(gpu: &Gpu, setup: &Setup) -> Result<Study> {
     .plotted(1..3, "relative energy error", [true, true])
     .level("published floor", PUBLISHED);
     let (energy, mut apart) = (cluster.energy(), f64::NAN);
-    for steps in (0..8).map(|doublings| (3 * LOOKS) << doublings) {
+    for steps in (0..8).map(|doublings| (3 * SNAPSHOTS) << doublings) {
         let paths = [cluster.rendered(gpu, steps)?, cluster.integrated(steps)];
         let errors = paths.each_ref().map(|path| {
             worst(
@@ -106,6 +106,7 @@ impl Cluster {
         let scale = 3.0 * std::f64::consts::PI / 16.0;
         let star = |_| {
             let radius = (random.random_range(0.001..0.99_f64).powf(-2.0 / 3.0) - 1.0).powf(-0.5);
+            // The speed as a share of the escape speed, by rejection sampling.
             let share = loop {
                 let q: f64 = random.random();
                 if 0.1 * random.random::<f64>() < q * q * (1.0 - q * q).powf(3.5) {
@@ -134,13 +135,13 @@ impl Cluster {
 
     fn energy(&self) -> f64 {
         let kinetic: f64 = self.velocities.iter().map(|v| v.norm_squared() / 2.0).sum();
-        let bonds = self.positions.iter().enumerate().flat_map(|(i, a)| {
+        let inverse_distances = self.positions.iter().enumerate().flat_map(|(i, a)| {
             (self.positions[..i].iter()).map(move |b| (a - b).norm().hypot(SOFTENING).recip())
         });
-        self.mass() * (kinetic - self.mass() * bonds.sum::<f64>())
+        self.mass() * (kinetic - self.mass() * inverse_distances.sum::<f64>())
     }
 
-    /// The cluster at each look, as the example moves it.
+    /// The cluster at each snapshot, as the example moves it.
     fn rendered(&self, gpu: &Gpu, steps: usize) -> Result<Vec<Self>> {
         let positions: Vec<_> = self
             .positions
@@ -158,7 +159,7 @@ impl Cluster {
         while run.step()?.is_some() {
             if run
                 .steps()
-                .is_some_and(|[done, _]| done == (path.len() + 1) * steps / LOOKS)
+                .is_some_and(|[done, _]| done == (path.len() + 1) * steps / SNAPSHOTS)
             {
                 let vectors = |name, channels| {
                     let numbers = numbers(&run, name)?;
@@ -176,7 +177,7 @@ impl Cluster {
             }
         }
         anyhow::ensure!(
-            path.len() == LOOKS,
+            path.len() == SNAPSHOTS,
             "the example did not take its {steps} steps"
         );
         Ok(path)
@@ -185,21 +186,21 @@ impl Cluster {
     /// The same in f64.
     fn integrated(&self, steps: usize) -> Vec<Self> {
         let (dt, mut now, mut path) = (1.0 / steps as f64, self.clone(), Vec::new());
-        let mut pulls = now.pulls();
+        let mut derivatives = now.derivatives();
         for step in 1..=steps {
             let mut trial = now.clone();
-            for (i, [a, j]) in pulls.iter().enumerate() {
+            for (i, [a, j]) in derivatives.iter().enumerate() {
                 trial.positions[i] += dt * (now.velocities[i] + dt / 2.0 * (a + dt / 3.0 * j));
                 trial.velocities[i] += dt * (a + dt / 2.0 * j);
             }
-            let before = std::mem::replace(&mut pulls, trial.pulls());
-            for (i, ([a0, j0], [a1, j1])) in before.iter().zip(&pulls).enumerate() {
+            let before = std::mem::replace(&mut derivatives, trial.derivatives());
+            for (i, ([a0, j0], [a1, j1])) in before.iter().zip(&derivatives).enumerate() {
                 let v0 = now.velocities[i];
                 now.velocities[i] += dt / 2.0 * (a0 + a1) + dt * dt / 12.0 * (j0 - j1);
                 now.positions[i] +=
                     dt / 2.0 * (v0 + now.velocities[i]) + dt * dt / 12.0 * (a0 - a1);
             }
-            if step % (steps / LOOKS) == 0 {
+            if step % (steps / SNAPSHOTS) == 0 {
                 path.push(now.clone());
             }
         }
@@ -207,12 +208,12 @@ impl Cluster {
     }
 
     /// The acceleration and the jerk of each star.
-    fn pulls(&self) -> Vec<[Vector; 2]> {
-        let (mass, mut pulls) = (
+    fn derivatives(&self) -> Vec<[Vector; 2]> {
+        let (mass, mut derivatives) = (
             self.mass(),
             vec![[Vector::zeros(); 2]; self.positions.len()],
         );
-        for i in 0..pulls.len() {
+        for i in 0..derivatives.len() {
             for k in 0..i {
                 let (r, u) = (
                     self.positions[k] - self.positions[i],
@@ -221,10 +222,10 @@ impl Cluster {
                 let square = r.norm_squared() + SOFTENING * SOFTENING;
                 let strength = mass / (square * square.sqrt());
                 let (a, j) = (strength * r, strength * (u - 3.0 * r.dot(&u) / square * r));
-                pulls[i] = [pulls[i][0] + a, pulls[i][1] + j];
-                pulls[k] = [pulls[k][0] - a, pulls[k][1] - j];
+                derivatives[i] = [derivatives[i][0] + a, derivatives[i][1] + j];
+                derivatives[k] = [derivatives[k][0] - a, derivatives[k][1] - j];
             }
         }
-        pulls
+        derivatives
     }
 }

@@ -14,6 +14,7 @@ use crate::experiments::table::text;
 use crate::experiments::{Cell, Check, Claim, Table};
 use crate::pipeline::Settings;
 
+/// The risk-free interest rate, for a year.
 pub(super) const RATE: f64 = 0.02;
 /// A rounding error bears out a published one if it is at most this many times as large.
 const SIMILAR: f64 = 2.0;
