@@ -67,6 +67,7 @@ struct Reader<'a> {
     constants: HashMap<&'a str, usize>,
 }
 
+/// The declarations in `code`, whose macros have been expanded.
 pub(super) fn read(code: &[Token]) -> Vec<Declaration> {
     let mut reader = Reader::default();
     let statements = statements(code).into_iter();

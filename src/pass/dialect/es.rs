@@ -10,6 +10,7 @@ use super::precise;
 use crate::pass::glsl;
 use crate::pass::words::{Edits, Token, directive, is_name, lines, tokens, word_at};
 
+/// The functions whose first argument may be a rectangle texture.
 const LOOKUPS: [&str; 8] = [
     "texture",
     "textureProj",

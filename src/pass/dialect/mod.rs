@@ -2,6 +2,12 @@
 //!
 //! The driver judges a shader in the version that it declares. It then runs in a version that every
 //! core and ES context has, with the names that this lacks supplied from `glsl/pass/dialects`.
+//!
+//! 1. `text` lifts out `#version` and `#extension`, and `version` chooses the version to run in.
+//! 2. `active` and `macros` find the code that the preprocessor keeps.
+//! 3. `names` declares the old or Shadertoy names that this code uses, and renames those that clash.
+//! 4. `declarations` lists its uniforms, inputs and outputs.
+//! 5. On OpenGL ES, `es` and `precise` imitate what is still missing.
 
 mod active;
 mod declarations;
@@ -67,6 +73,7 @@ impl Translation {
         ]
         .map(|(name, length)| (name, length, BTreeSet::new()));
         if !text.is_ours {
+            // Between desktop and ES, an extension may give back what the shader's own version has.
             if language.es
                 && language.number.min(context.language().number) > 300
                 && !dialect.language.es
@@ -109,6 +116,7 @@ impl Translation {
         })
     }
 
+    /// How often `word` occurs in the code that the preprocessor keeps.
     pub(super) fn mentions(&self, word: &str) -> usize {
         self.mentions.get(word).copied().unwrap_or(0)
     }
@@ -147,7 +155,7 @@ impl Translation {
     }
 }
 
-/// Makes the predefined macros answer as they would in `dialect`. The first part defines them.
+/// Makes the predefined macros answer as they would in `dialect`. It gives their `#define` lines, and the body.
 fn pose_as(body: &str, dialect: Dialect, language: Language) -> (String, String) {
     let (mut flags, mut edits) = (BTreeSet::new(), Edits::default());
     let tokens = tokens(body);

@@ -30,6 +30,7 @@ pub(in crate::pass) struct Entry {
     text: &'static str,
 }
 
+/// The declarations of `library`, in its order.
 pub(in crate::pass) fn entries(library: &'static str) -> Vec<Entry> {
     let (mut entries, mut rest) = (Vec::new(), library);
     while !rest.is_empty() {
@@ -100,6 +101,7 @@ impl<'a> Own<'a> {
 /// Whether `word` was free for a shader in `language` to declare, and is taken in later versions.
 pub(super) fn is_newer_than(word: &str, language: Language) -> bool {
     const NEVER: u32 = u32::MAX;
+    // The desktop version and the ES version that took each group of words.
     #[rustfmt::skip]
     const ADDED: [(u32, u32, &str); 7] = [
         (120, 300, "centroid transpose outerProduct mat2x2 mat3x3 mat4x4"),

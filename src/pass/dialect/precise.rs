@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::names::OURS;
 use crate::pass::words::{Edits, Token, after_group, find_outside, nesting, word_at};
 
+/// Adds the edits that remove `precise`, and that pin each assignment to such a variable.
 pub(super) fn pin(text: &str, tokens: &[Token], edits: &mut Edits) -> Result<()> {
     // Each `precise` variable in scope, and the depth of brackets where it was declared.
     let mut variables: Vec<(&str, i32)> = Vec::new();

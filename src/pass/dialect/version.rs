@@ -16,6 +16,7 @@ pub(in crate::pass) struct Dialect {
     pub(in crate::pass) is_shadertoy: bool,
 }
 
+/// The version of our own kernels, and of a modern shader that declares none.
 const KERNEL: Language = Language::desktop(410);
 
 fn exists(language: Language) -> bool {
@@ -95,6 +96,7 @@ impl Text {
         }
     }
 
+    /// Whether its `#version` line, if it has one, names a version and a profile that exist.
     pub(super) fn has_sound_version(&self) -> bool {
         self.version.as_ref().is_none_or(|(line, language)| {
             let profile = line.splitn(3, ' ').nth(2).unwrap_or_default();

@@ -120,6 +120,7 @@ impl Parser {
     }
 }
 
+/// The value of `shrink`: one factor for both axes, or one for each.
 fn factors(entry: Entry) -> Result<[usize; 2]> {
     let factor = |item: Entry| item.whole(1, i32::MAX as usize);
     match entry.items()[..] {

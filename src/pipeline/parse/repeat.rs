@@ -8,7 +8,7 @@ use super::entry::Entry;
 use crate::pipeline::plan::{Advance, End, Laps, Quantity, Repeat};
 
 /// The keys that say by themselves what the laps are.
-const WHOLE: [&str; 3] = ["values", "factors_of", "until"];
+const STANDALONE: [&str; 3] = ["values", "factors_of", "until"];
 
 impl Parser {
     /// `shrinking` is the texture and the factors, if what repeats is a pass that only shrinks it.
@@ -30,14 +30,15 @@ impl Parser {
             &["counter", "from"],
             Advance::VARIANTS,
             End::VARIANTS,
-            &WHOLE,
+            &STANDALONE,
         ]
         .concat();
         let table = entry.table("a repeat", &keys)?;
+        // A standalone key cannot go with any part of a range.
         for range_key in [&["from"], Advance::VARIANTS].concat() {
-            table.one_of(&[&WHOLE[..], &[range_key]].concat())?;
+            table.one_of(&[&STANDALONE[..], &[range_key]].concat())?;
         }
-        let Some(end) = table.one_of(&[&WHOLE, End::VARIANTS].concat())? else {
+        let Some(end) = table.one_of(&[&STANDALONE, End::VARIANTS].concat())? else {
             return Err(entry.error(
                 "this repeat has no end; give it `count`, `to`, `below`, `above`, `values`, \
                  `factors_of` or `until`",

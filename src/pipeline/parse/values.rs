@@ -46,6 +46,7 @@ impl Parser {
         }
     }
 
+    /// A number, or the name of a counter, a uniform or a texture's measure, such as `heat.length`.
     pub(super) fn quantity(&mut self, entry: Entry) -> Result<Quantity> {
         let Some(name) = entry.value.as_str().map(str::trim) else {
             let number = entry.value.as_bool().map(f64::from).or(entry.number().ok());

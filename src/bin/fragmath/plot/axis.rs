@@ -18,6 +18,7 @@ impl Scale {
         value.is_finite() && (self == Self::Linear || value > 0.0)
     }
 
+    /// The coordinate in which the axis is even. `value` is its inverse.
     fn place(self, value: f64) -> f64 {
         match self {
             Self::Linear => value,

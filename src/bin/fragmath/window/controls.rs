@@ -43,6 +43,7 @@ impl Window {
         })
     }
 
+    /// Whether it has yet to show a picture.
     pub fn is_new(&self) -> bool {
         self.frame_due.is_none()
     }
@@ -57,17 +58,17 @@ impl Window {
             return Ok(true);
         }
         self.stale = true;
-        self.attend(scene, Duration::ZERO)?;
+        self.poll_and_draw(scene, Duration::ZERO)?;
         while !self.closed && !scene.is_interrupted() {
             let remaining = self.step_due.saturating_duration_since(Instant::now());
             if self.paused && self.steps_granted == 0 {
-                self.attend(scene, 4 * FRAME)?;
+                self.poll_and_draw(scene, 4 * FRAME)?;
                 self.step_due = Instant::now();
             } else if self.paused || remaining.is_zero() {
                 self.steps_granted = self.steps_granted.saturating_sub(1);
                 break;
             } else {
-                self.attend(scene, remaining)?;
+                self.poll_and_draw(scene, remaining)?;
             }
         }
         Ok(!self.closed)
@@ -77,7 +78,7 @@ impl Window {
     pub fn linger(&mut self, scene: &mut impl Scene) -> Result<()> {
         (self.stale, self.paused) = (true, true);
         while !self.closed {
-            self.attend(scene, 4 * FRAME)?;
+            self.poll_and_draw(scene, 4 * FRAME)?;
         }
         Ok(())
     }
@@ -86,10 +87,11 @@ impl Window {
         S::STEPS_PER_SECOND * 2_f64.powi(self.doublings)
     }
 
-    fn attend<S: Scene>(&mut self, scene: &mut S, patience: Duration) -> Result<()> {
+    /// Waits up to `timeout` for events, handles them, and redraws whatever is out of date.
+    fn poll_and_draw<S: Scene>(&mut self, scene: &mut S, timeout: Duration) -> Result<()> {
         let before = self.pointer;
         let mut dragged_from = self.dragging.then_some(before);
-        for event in self.screen.events(patience)? {
+        for event in self.screen.events(timeout)? {
             let was_dragging = self.dragging;
             self.handle(scene, event);
             if self.dragging && !was_dragging {

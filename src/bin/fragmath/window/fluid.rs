@@ -9,6 +9,7 @@ use super::{Key, Picture, SIDE, Scene};
 
 /// The velocity that a drag adds, for each height of the picture that it crosses.
 const STRENGTH: f64 = 30.0;
+/// The most that it adds in one frame.
 const STRONGEST: f64 = 2.0;
 
 /// What stays from one frame to the next.

@@ -23,7 +23,8 @@ pub struct Walkers {
     nuclei: Vec<(Vector3<f64>, f64)>,
     up_electrons: usize,
     pixels_per_bohr: f64,
-    turn: Matrix3<f64>,
+    /// From the molecule's axes to the window's.
+    rotation: Matrix3<f64>,
     /// The place and the spin of each, newest first, and the step that they were taken at.
     cloud: Vec<(Vector3<f64>, usize)>,
     cloud_step: Option<u64>,
@@ -43,15 +44,15 @@ impl Walkers {
         let offsets = || places().map(|place| place - centre);
         // The longest axis of the molecule lies across the window, and the shortest points out of it.
         let spread: Matrix3<f64> = offsets().map(|offset| offset * offset.transpose()).sum();
-        let mut turn = spread.svd(false, true).v_t.unwrap_or(Matrix3::identity());
-        turn.set_row(2, &turn.row(0).cross(&turn.row(1)));
+        let mut rotation = spread.svd(false, true).v_t.unwrap_or(Matrix3::identity());
+        rotation.set_row(2, &rotation.row(0).cross(&rotation.row(1)));
         let radius = offsets().map(|offset| offset.norm()).fold(0.0, f64::max);
         Self {
             centre,
             nuclei: offsets().zip(psi.nuclei.iter().map(|n| n.charge)).collect(),
             up_electrons: psi.spins.up,
             pixels_per_bohr: SIDE as f64 / 2.0 / (radius + SURROUNDINGS),
-            turn,
+            rotation,
             cloud: Vec::new(),
             cloud_step: None,
         }
@@ -71,7 +72,7 @@ impl Walkers {
     }
 
     fn project(&self, place: Vector3<f64>) -> Vector2<f64> {
-        ((self.turn * place).xy() * self.pixels_per_bohr).add_scalar(SIDE as f64 / 2.0)
+        ((self.rotation * place).xy() * self.pixels_per_bohr).add_scalar(SIDE as f64 / 2.0)
     }
 
     /// The first `newest` electrons of the cloud are the bright ones.
@@ -121,6 +122,7 @@ impl Walkers {
     }
 }
 
+/// Blends a disc with a smooth edge into the picture.
 fn disc(pixels: &mut [Rgba], centre: Vector2<f64>, radius: f64, colour: [f32; 3], opacity: f32) {
     let span =
         |middle: f64| (middle - radius) as usize..((middle + radius + 1.0) as usize).min(SIDE);
@@ -166,8 +168,8 @@ impl Scene for Frame<'_> {
     }
 
     fn drag(&mut self, _: [f64; 2], [across, up]: [f64; 2]) -> Result<()> {
-        let rotation = Rotation3::new(Vector3::new(-up, across, 0.0) * std::f64::consts::TAU);
-        self.walkers.turn = rotation * self.walkers.turn;
+        let dragged = Rotation3::new(Vector3::new(-up, across, 0.0) * std::f64::consts::TAU);
+        self.walkers.rotation = dragged * self.walkers.rotation;
         Ok(())
     }
 
