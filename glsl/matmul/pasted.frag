@@ -1,7 +1,7 @@
 // One pass of C = A B^T, with B written into the source as constants.
 //
-// A fragment reads ROWS rows of A, four numbers a fetch. Each output is four columns of one of those
-// rows of C. In the names below, R counts the rows, Q the quartets of columns, and F the fetches.
+// A fragment reads one row of A, four numbers a fetch. Each output is four columns of that row of C.
+// In the names below, T counts the outputs, and F the fetches of a run.
 uniform sampler2DRect left;
 uniform float unknown_zero; // which the compiler cannot know to be zero
 #for T in EARLIER
@@ -23,45 +23,35 @@ ARITHMETIC
 #endif
 
 void main() {
-    // A tile of C is LANES fragments wide. In its tile of A, each fetch takes up ROWS * LANES texels.
+    // A tile holds LANES rows side by side, so the texels of one row of A lie LANES apart.
     ivec2 here = ivec2(gl_FragCoord.xy);
     vec2 start = vec2(here.x / LANES * LEFT_WIDTH + here.x % LANES, here.y) + 0.5;
 #for T in TARGETS
-    vec4 sum_QUARTET_ROW = vec4(0.0), excess_QUARTET_ROW = vec4(0.0), total_QUARTET_ROW = vec4(0.0);
+    vec4 sum_T = vec4(0.0), excess_T = vec4(0.0), total_T = vec4(0.0);
 #end
 #for T in EARLIER
-    before_terms(sum_QUARTET_ROW, earlier_T);
+    before_terms(sum_T, earlier_T);
 #end
 
-    // Every row uses two vectors of constants before the next two are loaded, as more would not fit
-    // a CPU's registers.
     // Each test is true, but the compiler cannot know that. So it cannot move the fetches of later
     // runs up, where they would crowd a GPU's registers.
 #for N in RUNS
     if (!bool(FENCED) || unknown_zero != float(1 + N)) {
 #for F in FETCHES
-#for R in ROWS
-        vec4 a_F_R = rounded(texture(left, start + vec2((FETCH * ROWS + R) * LANES, 0)));
+        vec4 a_F = rounded(texture(left, start + vec2(FETCH * LANES, 0)));
 #end
-#end
-#for Q in QUARTETS
+#for T in SUMS
 #for F in PRODUCTS
-#for R in ROWS
-        add(sum_Q_R, excess_Q_R, a_F_R.x * factors(B0), a_F_R.y * factors(B1));
+        add(sum_T, excess_T, a_F.x * factors(B0), a_F.y * factors(B1));
+        add(sum_T, excess_T, a_F.z * factors(B2), a_F.w * factors(B3));
 #end
-#for R in ROWS
-        add(sum_Q_R, excess_Q_R, a_F_R.z * factors(B2), a_F_R.w * factors(B3));
-#end
-#end
-#for R in ROWS
-        end_run(total_Q_R, sum_Q_R);
-#end
+        end_run(total_T, sum_T);
 #end
     }
 #end
 
 #for T in TARGETS
-    columns_T = rounded(total_QUARTET_ROW + (sum_QUARTET_ROW - excess_QUARTET_ROW));
+    columns_T = rounded(total_T + (sum_T - excess_T));
 #end
 #for T in EARLIER
     after_terms(columns_T, earlier_T);

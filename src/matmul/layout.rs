@@ -112,7 +112,7 @@ impl Layout {
     ) {
         match self {
             Self::Packed(packed) => packed.unpack(target, line, texels, rows),
-            Self::Pasted(pasted) => pasted.unpack(target, texels, rows),
+            Self::Pasted(_) => Pasted::unpack(target, texels, rows),
         }
     }
 }

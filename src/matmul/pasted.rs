@@ -1,4 +1,4 @@
-//! The layout for coefficients that are pasted into the source: a row of A, or two, for each fragment.
+//! The layout for coefficients that are pasted into the source: a row of A for each fragment.
 //!
 //! ```text
 //!   a tile of A, here of two rows p and q           its tile in target t
@@ -7,9 +7,8 @@
 //!   └───────┴───────┴───────┴───────┴───┘           └────────────┴────────────┘
 //! ```
 //!
-//! With eight targets, one fetch then feeds 128 multiply-adds, where a 2 × 2 block feeds 11. A
-//! fragment that takes two rows gives each of them every other target. Each pass has its own left
-//! texture and its own shader.
+//! With eight targets, one fetch then feeds 128 multiply-adds, where a 2 × 2 block feeds 11. Each
+//! pass has its own left texture and its own shader.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -25,13 +24,12 @@ use crate::pass::{Gpu, Rgba, Scale, Source, Template, Values, glsl};
 struct Sizing {
     /// The most multiply-adds in a pass.
     products: usize,
-    /// The most fetches of a row in a pass.
+    /// The most fetches in a pass.
     fetches: usize,
     /// The fetches in a run, whose terms each sum takes at once while it is in a register.
     run_fetches: usize,
     /// The fragments that lie side by side in a tile.
     lanes: usize,
-    fragment_rows: usize,
     grid_columns: Option<usize>,
 }
 
@@ -41,7 +39,6 @@ const HARDWARE: Sizing = Sizing {
     fetches: 72,
     run_fetches: 8,
     lanes: 32,
-    fragment_rows: 1,
     grid_columns: None,
 };
 
@@ -55,23 +52,20 @@ const DISPATCHED: Sizing = Sizing {
 /// With more outputs, A is read less often, but passes are shorter and the sums are read more often.
 const DISPATCHED_TARGETS: usize = 10;
 
-/// A CPU waits for its instructions, and loading a constant takes twice as many bytes of them as using
-/// it does, so each constant serves two rows. Four texels fill a cache line. llvmpipe gives its threads
-/// 64 × 64 fragments at a time, so narrow targets share the work most evenly.
+/// On a CPU, writing the sums and reading them again costs more than a long shader does. Four texels
+/// fill a cache line. llvmpipe gives its threads 64 × 64 fragments at a time, so narrow targets share
+/// the work most evenly.
 const SOFTWARE: Sizing = Sizing {
-    products: 8800,
+    products: 16_000,
     fetches: 144,
     run_fetches: 6,
     lanes: 4,
-    fragment_rows: 2,
     grid_columns: Some(4),
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Pasted {
     pub(super) tiling: Tiling,
-    /// The rows of A that one fragment multiplies.
-    fragment_rows: usize,
     run_fetches: usize,
 }
 
@@ -85,29 +79,23 @@ impl Pasted {
         } else {
             (HARDWARE, options.mrt.targets())
         };
-        // With under four targets for each row, fetching A again would cost more than a second row saves.
-        let fragment_rows = (targets / 4).clamp(1, sizing.fragment_rows);
-        let quartets = targets / fragment_rows;
-        let columns = 4 * even_length(right.columns.div_ceil(4), quartets);
-        let usual = sizing
-            .fetches
-            .min(sizing.products / (4 * columns * fragment_rows));
+        let columns = 4 * even_length(right.columns.div_ceil(4), targets);
+        let usual = sizing.fetches.min(sizing.products / (4 * columns));
         let most = options
             .loops_per_pass
             .map_or(usual, |loops| loops.div_ceil(2));
-        let fetches = even_length(right.inner.div_ceil(4), most.min(side / fragment_rows));
-        let lanes = sizing.lanes.min(side / (fetches * fragment_rows));
+        let fetches = even_length(right.inner.div_ceil(4), most.min(side));
+        let lanes = sizing.lanes.min(side / fetches);
         let tiling = Tiling {
-            rows: lanes * fragment_rows,
+            rows: lanes,
             inner: 4 * fetches,
             columns,
-            left: [lanes * fragment_rows * fetches, 1],
+            left: [lanes * fetches, 1],
             sums: [lanes, 1],
             grid_columns: sizing.grid_columns,
         };
         Self {
             tiling,
-            fragment_rows,
             run_fetches: sizing.run_fetches,
         }
     }
@@ -115,7 +103,7 @@ impl Pasted {
     pub(super) fn add_passes(&self, recipe: Recipe, panels: &mut [Panel]) -> Result<()> {
         let Recipe { gpu, right, .. } = recipe;
         for (number, panel) in panels.iter_mut().enumerate() {
-            panel.targets = panel.columns.len().div_ceil(4) * self.fragment_rows;
+            panel.targets = panel.columns.len().div_ceil(4);
             for (left, inner) in chunks(right.inner, self.tiling.inner).enumerate() {
                 let source = self.source(recipe, &right.block(panel, inner), left > 0)?;
                 let name = format!("multiply pasted panel {number} pass {left}");
@@ -136,9 +124,9 @@ impl Pasted {
         coefficients: &Block<&[f32]>,
         adds_to_earlier: bool,
     ) -> Result<Source> {
-        let quartets = coefficients.rows.len().div_ceil(4);
+        let targets = coefficients.rows.len().div_ceil(4);
         let fetches = coefficients.columns.len().div_ceil(4);
-        let mut rows = vec![vec![[0.0; 4]; fetches]; 4 * quartets];
+        let mut rows = vec![vec![[0.0; 4]; fetches]; 4 * targets];
         for (index, row) in rows.iter_mut().enumerate() {
             coefficients.copy_row(index, Scale::ONE, row.iter_mut());
         }
@@ -153,36 +141,24 @@ impl Pasted {
             let fetches = run
                 .clone()
                 .map(|fetch| Values::new().replace("FETCH", fetch));
-            let quartet = |rows| {
+            let sum = |rows| {
                 Values::new().list("PRODUCTS", run.clone().map(|fetch| products(fetch, rows)))
             };
             Values::new()
                 .list("FETCHES", fetches)
-                .list("QUARTETS", rows.chunks(4).map(quartet))
+                .list("SUMS", rows.chunks(4).map(sum))
         };
-        let targets = (0..quartets * self.fragment_rows).map(|target| {
-            let (quartet, row) = self.place_of(target);
-            Values::new()
-                .replace("QUARTET", quartet)
-                .replace("ROW", row)
-        });
         Template::new(glsl!("matmul/pasted.frag"))
             .replace("ARITHMETIC", recipe.arithmetic()?)
             .replace("FINITE", recipe.finite)
             .replace("HALF", recipe.options.half)
             .replace("FENCED", !recipe.gpu.device().software)
-            .list("EARLIER", targets.clone().filter(|_| adds_to_earlier))
-            .list("TARGETS", targets)
-            .replace("ROWS", self.fragment_rows)
+            .replace("EARLIER", usize::from(adds_to_earlier) * targets)
+            .replace("TARGETS", targets)
             .replace("LANES", self.tiling.sums[0])
             .replace("LEFT_WIDTH", self.tiling.left[0])
             .list("RUNS", chunks(fetches, self.run_fetches).map(run))
             .finish()
-    }
-
-    /// The quartet of columns that a target holds, and of which of a fragment's rows.
-    fn place_of(&self, target: usize) -> (usize, usize) {
-        (target / self.fragment_rows, target % self.fragment_rows)
     }
 
     pub(super) fn pack<T: Copy + Into<f64>>(
@@ -199,16 +175,13 @@ impl Pasted {
 
     /// The row and column, within a tile's part of A or of one `target` of C, that a channel holds.
     pub(super) fn element(&self, target: Option<usize>, x: usize, channel: usize) -> [usize; 2] {
-        match target.map(|target| self.place_of(target)) {
-            None => [x % self.tiling.rows, 4 * (x / self.tiling.rows) + channel],
-            Some((quartet, row)) => [row * self.tiling.sums[0] + x, 4 * quartet + channel],
-        }
+        let lanes = self.tiling.rows;
+        [x % lanes, 4 * target.unwrap_or(x / lanes) + channel]
     }
 
-    pub(super) fn unpack(&self, target: usize, texels: &[Rgba], rows: &mut Block<&mut [f32]>) {
-        let [first_row, column] = self.element(Some(target), 0, 0);
-        for (row, &texel) in (first_row..).zip(texels) {
-            rows.set_row(row, column, [texel]);
+    pub(super) fn unpack(target: usize, texels: &[Rgba], rows: &mut Block<&mut [f32]>) {
+        for (row, &texel) in texels.iter().enumerate() {
+            rows.set_row(row, 4 * target, [texel]);
         }
     }
 }
