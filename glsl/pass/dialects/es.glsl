@@ -30,6 +30,15 @@ ivec4 fragmath_rectangle_texelFetch(isampler2D s, ivec2 texel) {
 uvec4 fragmath_rectangle_texelFetch(usampler2D s, ivec2 texel) {
     return texelFetch(s, texel, 0);
 }
+vec4 fragmath_rectangle_texelFetchOffset(sampler2D s, ivec2 texel, ivec2 offset) {
+    return texelFetch(s, texel + offset, 0);
+}
+ivec4 fragmath_rectangle_texelFetchOffset(isampler2D s, ivec2 texel, ivec2 offset) {
+    return texelFetch(s, texel + offset, 0);
+}
+uvec4 fragmath_rectangle_texelFetchOffset(usampler2D s, ivec2 texel, ivec2 offset) {
+    return texelFetch(s, texel + offset, 0);
+}
 ivec2 fragmath_rectangle_textureSize(sampler2D s) {
     return textureSize(s, 0);
 }
@@ -44,6 +53,21 @@ vec4 fragmath_rectangle_textureProj(sampler2D s, vec3 place) {
 }
 vec4 fragmath_rectangle_textureProj(sampler2D s, vec4 place) {
     return fragmath_rectangle_texture(s, place.xy / place.w);
+}
+// Gradients choose among mipmaps, and a rectangle has none.
+vec4 fragmath_rectangle_textureGrad(sampler2D s, vec2 place, vec2 across, vec2 upward) {
+    return fragmath_rectangle_texture(s, place);
+}
+// One channel of the four texels around a place, clockwise from the upper left.
+vec4 fragmath_rectangle_textureGather(sampler2D s, vec2 place, int channel) {
+    vec2 low = floor(place - 0.5) + 0.5, high = low + 1.0;
+    return vec4(fragmath_rectangle_texture(s, vec2(low.x, high.y))[channel],
+                fragmath_rectangle_texture(s, high)[channel],
+                fragmath_rectangle_texture(s, vec2(high.x, low.y))[channel],
+                fragmath_rectangle_texture(s, low)[channel]);
+}
+vec4 fragmath_rectangle_textureGather(sampler2D s, vec2 place) {
+    return fragmath_rectangle_textureGather(s, place, 0);
 }
 
 // In place of `precise`. The uniform is always zero, but the compiler cannot know that, so it must

@@ -272,3 +272,24 @@ fn the_compute_backend_is_right_or_refuses_by_name() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_rarer_look_ups_in_a_rectangle_work_where_there_are_no_rectangles() -> Result<()> {
+    on_each_api(|gpu| {
+        let image = gpu.texture_from_fn("image", [4, 3], |x, y| (10 * y + x) as f32)?;
+        for (look_up, expected) in [
+            ("texelFetchOffset(a, ivec2(1), ivec2(2, 1)).xxxx", [23.0; 4]),
+            (
+                "textureGrad(a, vec2(2.5), vec2(0), vec2(0)).xxxx",
+                [22.0; 4],
+            ),
+            ("textureGather(a, vec2(2.2, 0.9))", [11.0, 12.0, 2.0, 1.0]),
+        ] {
+            let text =
+                format!("uniform sampler2DRect a; out vec4 o; void main() {{ o = {look_up}; }}");
+            let found = drawn(gpu, [1, 1], compile(gpu, &text)?.input("a", &image))?;
+            assert_eq!(found, [expected], "{look_up}");
+        }
+        Ok(())
+    })
+}
