@@ -173,7 +173,7 @@ fn an_interrupted_run_saves_what_it_has_and_fails() -> Result<()> {
     while !folder.path().join("frames/frame-0001.png").exists() && child.try_wait()?.is_none() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    Command::new("kill").arg(child.id().to_string()).status()?;
+    support::send_signal(&child, "TERM");
     let output = child.wait_with_output()?;
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr)?.contains("interrupted after"));
