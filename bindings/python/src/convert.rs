@@ -123,14 +123,8 @@ impl FromPyObject<'_, '_> for Sparse {
             Bound<PyAny>,
             PyReadonlyArray1<f64>,
         ) = object.extract()?;
-        // Both copies spend their time waiting for fresh memory, so they are made side by side.
+        let (starts, columns) = (indices(&starts)?, indices(&columns)?);
         let values = values.as_slice()?;
-        let (starts, columns, values) = std::thread::scope(|scope| {
-            let copy = scope.spawn(|| values.to_vec());
-            (indices(&starts), indices(&columns), copy.join())
-        });
-        let values = values.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let (starts, columns) = (starts?, columns?);
         detached(object.py(), || compressed(shape, starts, columns, values)).map(Self)
     }
 }
@@ -149,14 +143,14 @@ fn compressed(
     shape: (usize, usize),
     starts: Vec<usize>,
     columns: Vec<usize>,
-    values: Vec<f64>,
+    values: &[f64],
 ) -> Result<CsMat<f64>> {
     const DAMAGED: &str = "the index arrays of the sparse matrix do not fit its shape and its data";
     ensure!(
         starts.len() == shape.0 + 1 && starts[0] == 0 && starts.is_sorted(),
         DAMAGED
     );
-    let (starts, columns, values) = match CsMat::try_new(shape, starts, columns, values) {
+    let (starts, columns, values) = match CsMat::try_new(shape, starts, columns, values.to_vec()) {
         Ok(matrix) => return Ok(matrix),
         Err((starts, columns, values, _)) => (starts, columns, values),
     };
