@@ -5,9 +5,7 @@ use ndarray::ArrayD;
 use num_complex::Complex32;
 
 use super::{Array, Layout};
-use crate::pass::{AnyTexture, Region, Scalar, Storage, zeros};
-
-const NO_MEMORY: &str = "there is not enough memory for its array";
+use crate::pass::{AnyTexture, Region, Scalar, Storage, Texel, zeros};
 
 /// Fills `texture` with `array`, whose texels have `channels` numbers.
 pub(super) fn upload(texture: &mut AnyTexture, array: &Array, channels: usize) -> Result<()> {
@@ -16,7 +14,7 @@ pub(super) fn upload(texture: &mut AnyTexture, array: &Array, channels: usize) -
     let stored = texture.format().channels();
     if let Array::Float(array) = array
         && let Some(floats) = array.as_slice()
-        && needs_no_conversion(texture, channels)
+        && (texture.format().storage(), stored) == (Storage::Float32, channels)
         && floats.len() == Region::whole(texture.size()).texels() * channels
     {
         return texture.write_as(Region::whole(texture.size()), floats);
@@ -53,40 +51,32 @@ pub(super) fn download(texture: &AnyTexture, layout: Layout) -> Result<Array> {
     Ok(match texture.format().storage().scalar() {
         Scalar::Int => array_of!(i32),
         Scalar::Uint => array_of!(u32),
-        _ if needs_no_conversion(texture, layout.channels) => {
-            ArrayD::from_shape_vec(shape, floats(texture, layout)?)?.into()
-        }
         _ => array_of!(f32),
     })
 }
 
-/// Whether `texture` holds just what an array of `f32` with this many channels does.
-fn needs_no_conversion(texture: &AnyTexture, channels: usize) -> bool {
-    let format = texture.format();
-    format.storage() == Storage::Float32 && format.channels() == channels
-}
-
-fn floats(texture: &AnyTexture, layout: Layout) -> Result<Vec<f32>> {
-    let mut floats = zeros(layout.extent.length() * layout.channels).context(NO_MEMORY)?;
-    let mut rest = &mut floats[..];
+fn numbers<T>(texture: &AnyTexture, layout: Layout, narrow: impl Fn(f64) -> T) -> Result<Vec<T>>
+where
+    T: Texel + Into<f64>,
+{
+    let (format, kept) = (texture.format(), layout.channels);
+    let mut numbers =
+        zeros(layout.extent.length() * kept).context("there is not enough memory for its array")?;
+    let mut rest = &mut numbers[..];
     for strip in texture.strips() {
-        let stored = texture.read_as::<f32>(strip)?;
+        let stored: Vec<T> = if format.storage() == T::FORMAT.storage() {
+            texture.read_as(strip)?
+        } else {
+            Vec::from_iter(texture.read_numbers(strip)?.into_iter().map(&narrow))
+        };
         let part;
-        (part, rest) = rest.split_at_mut(stored.len().min(rest.len()));
-        part.copy_from_slice(&stored[..part.len()]);
-    }
-    Ok(floats)
-}
-
-fn numbers<T>(texture: &AnyTexture, layout: Layout, narrow: impl Fn(f64) -> T) -> Result<Vec<T>> {
-    let count = layout.extent.length() * layout.channels;
-    let mut numbers = Vec::new();
-    (numbers.try_reserve_exact(count)).context(NO_MEMORY)?;
-    for strip in texture.strips() {
-        let stored = texture.read_numbers(strip)?;
-        let texels = stored.chunks_exact(texture.format().channels());
-        for texel in texels.take((count - numbers.len()) / layout.channels) {
-            numbers.extend(texel[..layout.channels].iter().map(|&n| narrow(n)));
+        (part, rest) = rest.split_at_mut((strip.texels() * kept).min(rest.len()));
+        if kept == format.channels() {
+            part.copy_from_slice(&stored[..part.len()]);
+        } else {
+            for (place, texel) in part.chunks_mut(kept).zip(stored.chunks(format.channels())) {
+                place.copy_from_slice(&texel[..kept]);
+            }
         }
     }
     Ok(numbers)
