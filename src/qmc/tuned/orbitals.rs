@@ -24,7 +24,8 @@ const CONSTANTS_PER_SHADER: usize = 4096;
 const ALWAYS_PASTED: usize = 2048;
 /// The packs in a tile that fetches its constants. Few keep its shader quick to compile.
 const FETCHED_PACKS: usize = 7;
-/// Pasting makes up for its compile time after about this many electrons, on llvmpipe and on a GPU.
+/// Fetching costs a job of this many electrons a few seconds, on llvmpipe and on a GPU. Pasting takes
+/// longer than that, but only once, since the shaders are cached.
 const ELECTRONS_WORTH_PASTING: [u64; 2] = [200_000, 2_000_000];
 
 pub(super) struct Orbitals {
